@@ -1,0 +1,1 @@
+"""Compile an OpenAPI spec and a recipe into a typed MCP server."""

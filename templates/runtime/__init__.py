@@ -1,0 +1,1 @@
+"""What generated tools run on."""

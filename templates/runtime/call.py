@@ -1,0 +1,83 @@
+"""The state of one tool call: its budget, its notes, and the writes that it has made."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from .errors import BudgetSpent, Remedy
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one tool call may use."""
+
+    requests: int = 100
+    seconds: float = 55
+    concurrency: int = 8
+    result_chars: int = 24_000
+    response_bytes: int = 20_000_000
+
+
+@dataclass
+class Write:
+    """A write that reached the API, or may have."""
+
+    step: tuple[str, ...]
+    # Its path arguments, and the id-like fields of its response.
+    ids: Mapping[str, object]
+    outcome_known: bool = True
+    done: str | None = None
+    undo: Callable[[], Awaitable[object]] | None = None
+
+
+@dataclass
+class Call:
+    tool: str
+    limits: Limits = field(default_factory=Limits)
+    # A digest of the tool's name and of the arguments that a cursor is bound to.
+    fingerprint: bytes = b""
+    # Who is calling, behind inbound auth.
+    caller: str | None = None
+    # The caller's own upstream credential, which takes the place of the TOKEN setting.
+    token: str | None = field(default=None, repr=False)
+    # Inbound headers that the operator lets through to the API.
+    forwarded_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    notes: list[str] = field(default_factory=list)
+    writes: list[Write] = field(default_factory=list)
+    # Credentials that no result or error may hold, and the API's hosts, which no error may hold.
+    secrets: set[str] = field(default_factory=set, repr=False)
+    hosts: set[str] = field(default_factory=set)
+    # Set by the cursor step: the cursor that resumes after its first n rows (all, for None), if any row is left.
+    cursor_after: Callable[[int | None], str | None] | None = None
+    # Awaited after each response, so that a long step can report progress.
+    on_response: Callable[[], Awaitable[None]] | None = None
+    requests_made: int = 0
+
+    def __post_init__(self) -> None:
+        self.deadline = time.monotonic() + self.limits.seconds
+        self.slots = asyncio.Semaphore(self.limits.concurrency)
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.monotonic()
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def out_of_time(self) -> BudgetSpent:
+        return BudgetSpent(f"This call reached its limit of {self.limits.seconds:g} seconds.", Remedy.TRY_LATER)
+
+    def spend_request(self) -> None:
+        if self.seconds_left <= 0:
+            raise self.out_of_time()
+        if self.requests_made >= self.limits.requests:
+            raise BudgetSpent(f"This call reached its limit of {self.limits.requests} requests. Ask for less.")
+        self.requests_made += 1
+
+
+current_call: ContextVar[Call] = ContextVar("current_call")
+# The names of the steps that are running in this task, outermost first.
+current_step: ContextVar[tuple[str, ...]] = ContextVar("current_step", default=())

@@ -1,0 +1,36 @@
+"""Failures that the model may read. The text of any other exception never leaves the process."""
+
+from enum import Enum
+
+
+class Remedy(Enum):
+    """Who can put a failure right. The value is the sentence that tells the model so."""
+
+    FIX_CALL = "Fix the call and try again."
+    TRY_LATER = "Try again later."
+    ASK_OPERATOR = "Ask the operator of this server; calling again will not help."
+    LOOK_FIRST = "Look at the current state before trying again."
+
+
+class ToolError(Exception):
+    """Stops a tool, with a message for the model."""
+
+    def __init__(self, message: str, remedy: Remedy = Remedy.FIX_CALL) -> None:
+        super().__init__(message)
+        self.message = message
+        self.remedy = remedy
+        # The names of the steps that were running, outermost first.
+        self.step: tuple[str, ...] = ()
+
+
+class ApiError(ToolError):
+    """The API refused a request. `code` is its own error code, where the recipe says how to read one."""
+
+    def __init__(self, message: str, remedy: Remedy, status: int, code: str | None = None) -> None:
+        super().__init__(message, remedy)
+        self.status = status
+        self.code = code
+
+
+class BudgetSpent(ToolError):
+    """The call has used all its requests or all its time."""
