@@ -1,0 +1,40 @@
+"""Settings, read from the environment when a call needs them."""
+
+import math
+import os
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from .errors import Remedy, ToolError
+
+T = TypeVar("T", str, int, float, bool)
+
+_BOOLEANS = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError("not finite")
+    return number
+
+
+_KINDS: dict[type, tuple[Callable[[str], object], str]] = {
+    str: (str, "text"),
+    int: (int, "a whole number"),
+    float: (_finite, "a number"),
+    bool: (lambda text: _BOOLEANS[text.lower()], "1 or 0"),
+}
+
+
+def setting(variable: str, kind: type[T], default: T | None = None) -> T:
+    """The value of an environment variable. An error names the variable only, since the value may be a secret."""
+    text = os.environ.get(variable, "").strip()
+    if not text:
+        if default is None:
+            raise ToolError(f"The server's setting {variable} is not set.", Remedy.ASK_OPERATOR)
+        return default
+    parse, wanted = _KINDS[kind]
+    try:
+        return cast(T, parse(text))
+    except (KeyError, ValueError):
+        raise ToolError(f"The server's setting {variable} must be {wanted}.", Remedy.ASK_OPERATOR) from None

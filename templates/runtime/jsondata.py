@@ -1,0 +1,114 @@
+"""The data that flows through a tool: JSON, response models, an explicit null, and bytes."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, date, datetime, timedelta
+from enum import Enum
+from typing import Final, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
+from pydantic_core import CoreSchema, core_schema
+
+Json: TypeAlias = object
+
+_ID_LIKE = re.compile(r"(?i:id|uu?id|guid|sid|gid|number|key|iid|sha)")
+_NAME_LIKE = re.compile(r"(?i:(full|display|user)?_?name|title|login|slug|email|subject|label)")
+_FOREIGN_ID = re.compile(r".+(_id|_ID|Id)")
+_LONGEST_NAME = 80
+
+
+class Null(Enum):
+    """JSON null in a request, where None means that a value is left out."""
+
+    NULL = "null"
+
+    def __bool__(self) -> bool:
+        return False
+
+
+NULL: Final = Null.NULL
+
+
+class Model(BaseModel):
+    """A response object. It declares the fields that tools read, and keeps the others as they came."""
+
+    # Strict, because pydantic's own conversions can lose meaning (true becomes 1); leniency.py makes the safe ones.
+    model_config = ConfigDict(extra="allow", strict=True, defer_build=True, protected_namespaces=())
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: type[BaseModel], handler: GetCoreSchemaHandler, /) -> CoreSchema:
+        schema = handler(source)
+        _keep_integers(handler.resolve_ref_schema(schema))
+        return schema
+
+
+def _keep_integers(schema: object) -> None:
+    """Make the float fields of one model take an integer as it is: as a float, a long one would be rounded."""
+    if not isinstance(schema, dict):
+        return
+    if schema["type"] == "float":
+        numbers = [core_schema.int_schema(strict=True), core_schema.float_schema(strict=True)]
+        schema.update(core_schema.union_schema([*numbers], custom_error_type="float_type"))
+    for inner in (schema.get("schema"), schema.get("items_schema"), *schema.get("fields", {}).values()):
+        _keep_integers(inner)
+
+
+@dataclasses.dataclass(frozen=True)
+class Blob:
+    """A response that is neither JSON nor text."""
+
+    media_type: str
+    data: bytes = dataclasses.field(repr=False)
+
+
+def members(value: object) -> Iterator[tuple[str, object]] | None:
+    """The fields of a mapping, model or dataclass under their published names. None for any other value."""
+    if isinstance(value, Mapping):
+        return ((str(key), item) for key, item in value.items())
+    if isinstance(value, Model):
+        declared = {field.alias or name: getattr(value, name) for name, field in type(value).model_fields.items()}
+        return iter((declared | (value.model_extra or {})).items())
+    if dataclasses.is_dataclass(value) and not isinstance(value, Blob):
+        fields = dataclasses.fields(value)
+        return ((field.metadata.get("key", field.name), getattr(value, field.name)) for field in fields)
+    return None
+
+
+def plain(value: object) -> Json:
+    """A value as JSON data with no nulls in it. A Blob stays as it is."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return [data for item in value if (data := plain(item)) is not None]
+    if (fields := members(value)) is not None:
+        return {key: data for key, item in fields if (data := plain(item)) is not None}
+    if isinstance(value, datetime):
+        instant = value.astimezone(UTC) if value.tzinfo else value
+        return f"{instant.replace(tzinfo=None).isoformat()}Z"
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return value.total_seconds() if value.microseconds else int(value.total_seconds())
+    return None if value is NULL else value
+
+
+def dig(value: object, *path: str) -> Json:
+    """The field at a path of wire names, or None where the path breaks off."""
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else dict(members(value) or ()).get(key)
+    return value
+
+
+def identifying(value: object) -> dict[str, object]:
+    """The fields by which a person would tell this row from others: its ids, then its names."""
+    scalars = {
+        key: item[:_LONGEST_NAME] if isinstance(item, str) and _NAME_LIKE.fullmatch(key) else item
+        for key, item in members(value) or ()
+        if isinstance(item, str | int) and not isinstance(item, bool) and item != ""
+    }
+    ids = [*filter(_ID_LIKE.fullmatch, scalars)] or [*filter(_FOREIGN_ID.fullmatch, scalars)]
+    return {key: scalars[key] for key in (*ids, *filter(_NAME_LIKE.fullmatch, scalars))}
