@@ -1,0 +1,44 @@
+"""From a path to a recipe and the problems in it."""
+
+from pathlib import Path
+
+from toolchef.diagnostics import Diagnostic, Span, ToolchefError
+from toolchef.recipe.document import read_document
+from toolchef.recipe.nodes import Mapping, Node, Scalar, is_null
+from toolchef.recipe.reader import Reader
+from toolchef.recipe.root import FORMAT, Recipe
+
+_START = f"a recipe starts like this:\nrecipe: {FORMAT}\nname: shop\napi:\n  spec: openapi.yaml"
+
+
+def load_recipe(path: Path) -> tuple[Recipe, list[Diagnostic]]:
+    """The recipe as far as it can be understood, and its problems in file order.
+
+    Raises ToolchefError when nothing is left that could be checked against a spec.
+    """
+    root, problems = read_document(path)
+    if refusal := _why_no_recipe(root):
+        raise ToolchefError(refusal)
+    reader = Reader()
+    recipe = reader.model(Recipe, root, path.name, root.span).model_copy(update={"path": path})
+    found = ToolchefError(*problems, *reader.problems)
+    if not recipe.name or not recipe.apis:
+        raise found
+    return recipe, list(found.diagnostics)
+
+
+def _why_no_recipe(root: Node) -> Diagnostic | None:
+    if is_null(root):
+        return Diagnostic("empty-recipe", "the recipe is empty", Span(root.source.file), _START)
+    if not isinstance(root, Mapping):
+        return Diagnostic("not-a-recipe", "this is not a recipe: it has no keys", root.span, _START)
+    if "recipe" not in root.entries:
+        if root.entries.keys() & {"openapi", "swagger"}:
+            advice = "give a recipe that names it under `api.spec`; `toolchef init` drafts one"
+            return Diagnostic("not-a-recipe", "this is an OpenAPI spec, not a recipe", root.span, advice)
+        return None
+    version = root.entries["recipe"].value
+    if isinstance(version, Scalar) and isinstance(version.data, int | float) and version.data > FORMAT:
+        message = f"the recipe has format {version.text}, and this toolchef reads format {FORMAT}: upgrade toolchef"
+        return Diagnostic("newer-format", message, version.span)
+    return None
