@@ -5,7 +5,7 @@ a faulty part raises `ToolchefError`, with the file and the pointer in its messa
 the document's keys: every mapping is sorted by its wire name.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -84,6 +84,7 @@ class Parameter(Field):
 
     place: Place = "query"
     # An OpenAPI style, `tabDelimited` (Swagger's tsv), or `json` for a parameter described by JSON `content`.
+    # `querystring` (text) and `querystringJson` are for a value that is the whole query, percent-encoded, with no name.
     style: str = "form"
     explode: bool = True
     allow_reserved: bool = False
@@ -215,3 +216,8 @@ class Spec:
     security_schemes: Mapping[str, SecurityScheme]
     # Routes whose operation could not even be listed, such as a reference to a missing file, with the reason.
     unreadable: Mapping[str, str] = field(default_factory=dict)
+    read_slice: Callable[[Iterable[Operation]], dict[str, Any]] = field(kw_only=True, repr=False)
+
+    def slice(self, operations: Iterable[Operation]) -> dict[str, Any]:
+        """A standalone document, in the spec's own version, of these operations and all that they refer to."""
+        return self.read_slice(operations)

@@ -1,0 +1,88 @@
+"""Reads the request bodies of an operation."""
+
+from dataclasses import replace
+from functools import partial
+
+from toolchef.spec import media
+from toolchef.spec.document import Node
+from toolchef.spec.endpoint import Endpoint
+from toolchef.spec.media import Family
+from toolchef.spec.model import ANY, Body, Field, PartEncoding, Schema
+from toolchef.spec.parameters import read_style
+from toolchef.spec.schemas import SchemaReader
+
+_FORMS = (Family.FORM, Family.MULTIPART)
+
+
+def read_bodies(endpoint: Endpoint, schemas: SchemaReader) -> tuple[Body, ...]:
+    if endpoint.document.is_swagger:
+        bodies = _from_body_parameter(endpoint, schemas) + _from_form_parameters(endpoint, schemas)
+    else:
+        request = endpoint.node["requestBody"].follow()
+        content = {name: node.follow() for name, node in request["content"].entries().items()}
+        bodies = [
+            replace(_body(name, request, node["schema"], schemas), encodings=_encodings(node["encoding"]))
+            for name, node in content.items()
+        ]
+    # A media type that is spelled out replaces the same one picked from a range.
+    by_type = {body.media_type: body for body in map(_settle_range, bodies)}
+    by_type |= {body.media_type: body for body in bodies if not media.is_wildcard(body.media_type)}
+    return tuple(by_type[name] for name in sorted(by_type, key=media.preference))
+
+
+def _body(media_type: str, request: Node, schema: Node, schemas: SchemaReader) -> Body:
+    read_schema = partial(_schema, media_type, schema, schemas)
+    return Body(media_type, bool(request["required"].flag()), read_schema, request["description"].prose())
+
+
+def _schema(media_type: str, node: Node, schemas: SchemaReader) -> Schema:
+    """Where the spec gives no type, the media type implies one."""
+    schema, family = schemas.read(node), media.family(media_type)
+    if schema.kind != "any" or media.is_json(media_type) or (node.exists and media.is_wildcard(media_type)):
+        return schema
+    if family in _FORMS:
+        return replace(schema, kind="object", read_values=lambda: ANY)
+    return replace(schema, kind="string", format=None if family == Family.TEXT else "binary")
+
+
+def _settle_range(body: Body) -> Body:
+    """A request cannot say that it is `*/*`."""
+    if not media.is_wildcard(body.media_type):
+        return body
+    return replace(body, media_type=media.BYTES if body.schema.format == "binary" else media.JSON)
+
+
+def _encodings(node: Node) -> dict[str, PartEncoding]:
+    encodings = {}
+    for name, entry in node.entries().items():
+        is_styled = entry["style"].exists or entry["explode"].exists
+        style, explode = read_style(entry, "query") if is_styled else (None, None)
+        encodings[name] = PartEncoding(style, explode, entry["contentType"].text())
+    return encodings
+
+
+def _from_body_parameter(endpoint: Endpoint, schemas: SchemaReader) -> list[Body]:
+    return [
+        _body(media_type, parameter, parameter["schema"], schemas)
+        for parameter in map(Node.follow, endpoint.parameters_in("body")[:1])
+        for media_type in endpoint.media_types("consumes") or [media.JSON]
+    ]
+
+
+def _from_form_parameters(endpoint: Endpoint, schemas: SchemaReader) -> list[Body]:
+    fields, encodings, has_file = {}, {}, False
+    for written in endpoint.parameters_in("formData"):
+        node = written.follow()
+        name = node["name"].required_text()
+        fields[name] = Field(name, bool(node["required"].flag()), partial(schemas.read, written))
+        has_file |= node["type"].value == "file"
+        if node["type"].value == "array":
+            encodings[name] = PartEncoding(*read_style(node, "query"))
+    if not fields:
+        return []
+    forms = [name for name in endpoint.media_types("consumes") if media.family(name) in _FORMS] or [media.FORM]
+    schema = Schema("object", f"form({endpoint.route})", fields=fields)
+    required = any(field.required for field in fields.values())
+    return [
+        Body(name, required, lambda: schema, None, encodings) for name in ([media.MULTIPART] if has_file else forms)
+    ]

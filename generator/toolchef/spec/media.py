@@ -1,0 +1,51 @@
+"""Sorts media types into the ways that toolchef can send or read them."""
+
+from enum import IntEnum
+
+JSON = "application/json"
+FORM = "application/x-www-form-urlencoded"
+MULTIPART = "multipart/form-data"
+BYTES = "application/octet-stream"
+_TEXT_ENDINGS = ("xml", "yaml", "javascript", "jsonl", "ndjson", "json-seq", "sql", "graphql", ".diff", ".patch")
+
+
+class Family(IntEnum):
+    """In order of preference."""
+
+    JSON = 0
+    JSON_DIALECT = 1
+    FORM = 2
+    MULTIPART = 3
+    TEXT = 4
+    OTHER = 5
+
+
+def essence(media_type: str) -> str:
+    return media_type.partition(";")[0].strip().lower()
+
+
+def family(media_type: str) -> Family:
+    name = essence(media_type)
+    if name == JSON:
+        return Family.JSON
+    if name.endswith(("+json", "/json")):
+        return Family.JSON_DIALECT
+    if name == FORM:
+        return Family.FORM
+    if name == MULTIPART:
+        return Family.MULTIPART
+    is_text = name.startswith("text/") or (name.startswith("application/") and name.endswith(_TEXT_ENDINGS))
+    return Family.TEXT if is_text else Family.OTHER
+
+
+def is_json(media_type: str) -> bool:
+    return family(media_type) <= Family.JSON_DIALECT
+
+
+def is_wildcard(media_type: str) -> bool:
+    """Whether this is a range that JSON falls in."""
+    return essence(media_type) in ("*/*", "application/*", "application/*+json")
+
+
+def preference(media_type: str) -> tuple[Family, str]:
+    return family(media_type), media_type
