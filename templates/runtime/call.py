@@ -54,6 +54,8 @@ class Call:
     # Awaited after each response, so that a long step can report progress.
     on_response: Callable[[], Awaitable[None]] | None = None
     requests_made: int = 0
+    # The top-level steps that have begun.
+    steps_begun: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.deadline = time.monotonic() + self.limits.seconds

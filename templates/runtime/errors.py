@@ -10,6 +10,7 @@ class Remedy(Enum):
     TRY_LATER = "Try again later."
     ASK_OPERATOR = "Ask the operator of this server; calling again will not help."
     LOOK_FIRST = "Look at the current state before trying again."
+    ASK_USER = "Ask the user what they want before calling again."
 
 
 class ToolError(Exception):
@@ -30,6 +31,8 @@ class ApiError(ToolError):
         super().__init__(message, remedy)
         self.status = status
         self.code = code
+        # Whether the recipe's own text has replaced the API's.
+        self.reworded = False
 
 
 class BudgetSpent(ToolError):

@@ -1,0 +1,115 @@
+"""Asking the user before a write.
+
+On revision 2026-07-28 the call ends with the question, and the client repeats it with the answer. The questions
+settled so far travel in sealed state. An older client is asked in the middle of the call.
+"""
+
+import asyncio
+import time
+from typing import Any
+
+import mcp_types as types
+from mcp import MCPError
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+from .environment import setting
+from .errors import Remedy, ToolError
+from .exchange import Exchange, current_exchange
+from .scrubbing import hide_secrets
+from .sealing import BadSeal, digest, seal, unseal
+
+LIFETIME_SECONDS = 600
+FORM: dict[str, Any] = {
+    "type": "object",
+    "properties": {"confirm": {"type": "boolean", "title": "Yes, go ahead"}},
+    "required": ["confirm"],
+}
+# State whose yes this process has acted on, and when, oldest first: a call that arrives twice asks again.
+_spent: dict[str, float] = {}
+
+
+class Unanswered(BaseException):
+    """Ends a call with a question for the user. Like a cancellation it is no failure, so it is no Exception."""
+
+    def __init__(self, result: types.InputRequiredResult) -> None:
+        super().__init__()
+        self.result = result
+
+
+async def confirm(question: str) -> None:
+    """Return only if the user agrees."""
+    exchange = current_exchange.get()
+    question = hide_secrets(question, exchange.call.secrets)
+    variable = f"{exchange.service.prefix}_CONFIRM"
+    if digest(question) in exchange.agreed:
+        return
+    if exchange.params is None or not _can_ask(exchange):
+        if setting(variable, str, "") == "host":
+            return
+        raise ToolError(
+            "This tool needs the user's confirmation, and this client cannot ask for it, so it was stopped. "
+            f"If the host asks before every call, the operator can set {variable}=host.",
+            Remedy.ASK_OPERATOR,
+        )
+    if exchange.context.protocol_version in MODERN_PROTOCOL_VERSIONS:
+        _ask_by_result(exchange, exchange.params, question)
+    else:
+        await _ask_now(exchange, question)
+
+
+def _can_ask(exchange: Exchange) -> bool:
+    session = exchange.context.session
+    ability = session.client_capabilities.elicitation if session.client_capabilities else None
+    # Clients from before URL mode declare an empty object, which means forms.
+    if ability is None or (ability.form is None and ability.url is not None):
+        return False
+    return exchange.context.protocol_version in MODERN_PROTOCOL_VERSIONS or session.can_send_request
+
+
+def _ask_by_result(exchange: Exchange, params: types.CallToolRequestParams, question: str) -> None:
+    purpose = f"confirm {params.name} {digest(params.arguments or {})}"
+    key, token = digest(question), params.request_state or ""
+    if not exchange.agreed and token not in _spent:
+        try:
+            *earlier, last = unseal(token, purpose)
+        except BadSeal:
+            pass
+        else:
+            answer = (params.input_responses or {}).get(last)
+            if isinstance(answer, types.ElicitResult):
+                _expect_yes(answer)
+                _spend(token)
+                earlier.append(last)
+            exchange.agreed += earlier
+    if key in exchange.agreed:
+        return
+    if exchange.call.writes:
+        raise ToolError("This tool asks for confirmation after a write, which would be repeated.", Remedy.ASK_OPERATOR)
+    request = types.ElicitRequest(params=types.ElicitRequestFormParams(message=question, requested_schema=FORM))
+    state = seal([*exchange.agreed, key], purpose, LIFETIME_SECONDS)
+    raise Unanswered(types.InputRequiredResult(input_requests={key: request}, request_state=state))
+
+
+async def _ask_now(exchange: Exchange, question: str) -> None:
+    context, asked_at = exchange.context, time.monotonic()
+    try:
+        async with asyncio.timeout(LIFETIME_SECONDS):
+            answer = await context.session.elicit_form(question, FORM, related_request_id=context.request_id)
+    except (TimeoutError, MCPError):
+        raise ToolError("No answer came to the confirmation, so the tool was stopped.", Remedy.TRY_LATER) from None
+    # The user's time to think is not the tool's.
+    exchange.call.deadline += time.monotonic() - asked_at
+    _expect_yes(answer)
+    exchange.agreed.append(digest(question))
+
+
+def _expect_yes(answer: types.ElicitResult) -> None:
+    if answer.action != "accept" or (answer.content or {}).get("confirm") is not True:
+        raise ToolError("The user did not confirm, so the tool was stopped.", Remedy.ASK_USER)
+
+
+def _spend(token: str) -> None:
+    now = time.monotonic()
+    while _spent and now - _spent[oldest := next(iter(_spent))] > LIFETIME_SECONDS:
+        del _spent[oldest]
+    _spent[token] = now

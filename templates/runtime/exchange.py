@@ -1,0 +1,126 @@
+"""The client's side of one call: who is asking, progress reports, and the call's log line."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+from mcp.server import ServerRequestContext
+from mcp_types import CallToolRequestParams
+
+from .call import Call, Limits, current_call, current_step
+from .definitions import Resource, Service
+from .errors import ApiError, Remedy, ToolError
+from .scrubbing import configured_secrets
+
+logger = logging.getLogger(__name__)
+# Where the HTTP layer leaves the Identity, in a request's ASGI scope.
+IDENTITY = "mcp_runtime.identity"
+PROGRESS_GAP_SECONDS = 0.1
+HEARTBEAT_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Identity:
+    caller: str | None = None
+    token: str | None = field(default=None, repr=False)
+    forwarded_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+@dataclass
+class Exchange:
+    service: Service
+    context: ServerRequestContext[Any]
+    call: Call
+    # Set for a tool call; resources and prompts ask no questions.
+    params: CallToolRequestParams | None = None
+    # Digests of the questions that the user has said yes to.
+    agreed: list[str] = field(default_factory=list)
+    links: dict[str, Resource] = field(default_factory=dict)
+    handles: set[str] = field(default_factory=set)
+    outcome: str = "cancelled"
+    failure: ToolError | None = None
+    _reports: int = 0
+    _reported_at: float = 0
+
+    def fail(self, error: ToolError) -> None:
+        self.outcome = error.remedy.name.lower()
+        self.failure = error
+
+    async def report_progress(self) -> None:
+        if time.monotonic() - self._reported_at < PROGRESS_GAP_SECONDS:
+            return
+        self._reported_at = time.monotonic()
+        self._reports += 1
+        message = f"{'.'.join(current_step.get()) or self.call.tool}: request {self.call.requests_made}"
+        # A client that has stopped listening must not turn a finished write into a failure.
+        with suppress(Exception):
+            await self.context.session.report_progress(self._reports, message=message)
+
+    async def heartbeat(self) -> None:
+        while True:
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            await self.report_progress()
+
+
+current_exchange: ContextVar[Exchange] = ContextVar("current_exchange")
+
+
+@contextmanager
+def contained() -> Iterator[None]:
+    """Log any unexpected exception, and raise in its place one that the model may read."""
+    try:
+        yield
+    except ToolError:
+        raise
+    except Exception as error:
+        logger.exception("internal error")
+        raise ToolError("The server hit an internal error, which is in its log.", Remedy.ASK_OPERATOR) from error
+
+
+@contextmanager
+def answering(service: Service, context: ServerRequestContext[Any], name: str, limits: Limits) -> Iterator[Exchange]:
+    """Make a call current for the block, and log it afterwards."""
+    identity: Identity = getattr(context.request, "scope", {}).get(IDENTITY) or Identity()
+    call = Call(
+        name,
+        limits,
+        caller=identity.caller,
+        token=identity.token,
+        forwarded_headers=identity.forwarded_headers,
+        secrets=configured_secrets(service) | ({identity.token} if identity.token else set()),
+    )
+    exchange = Exchange(service, context, call)
+    call.on_response = exchange.report_progress
+    call_mark, exchange_mark = current_call.set(call), current_exchange.set(exchange)
+    wants_progress = (context.meta or {}).get("progress_token") is not None
+    heartbeat = asyncio.create_task(exchange.heartbeat()) if wants_progress else None
+    started = time.monotonic()
+    try:
+        yield exchange
+    finally:
+        if heartbeat:
+            heartbeat.cancel()
+        _log(exchange, time.monotonic() - started)
+        current_exchange.reset(exchange_mark)
+        current_call.reset(call_mark)
+
+
+def _log(exchange: Exchange, seconds: float) -> None:
+    call, failure = exchange.call, exchange.failure
+    fields = {
+        "name": call.tool,
+        "outcome": exchange.outcome,
+        "ms": round(seconds * 1000),
+        "requests": call.requests_made,
+        "writes": len(call.writes),
+        "caller": call.caller,
+        "step": ".".join(failure.step) if failure and failure.step else None,
+        "status": failure.status if isinstance(failure, ApiError) else None,
+    }
+    known = {key: value for key, value in fields.items() if value is not None}
+    logger.info(exchange.context.method, extra={"fields": known})

@@ -1,0 +1,36 @@
+"""Handles: sealed values that one tool gives to the model and another takes back."""
+
+from typing import overload
+
+from .definitions import HandleKind
+from .errors import ToolError
+from .exchange import current_exchange
+from .jsondata import plain
+from .options import require
+from .sealing import BadSeal, Expired, seal, unseal
+
+
+@overload
+def handle(kind: HandleKind, value: str | float) -> str: ...
+@overload
+def handle(kind: HandleKind, value: object) -> str | None: ...
+def handle(kind: HandleKind, value: object) -> str | None:
+    if value is None:
+        return None
+    exchange = current_exchange.get()
+    require([f"{exchange.service.prefix}_SECRET"])
+    token = seal(plain(value), f"handle {kind.name}", kind.lifetime)
+    exchange.handles.add(token)
+    return token
+
+
+def open_handle(kind: HandleKind, argument: str, token: object) -> object:
+    require([f"{current_exchange.get().service.prefix}_SECRET"])
+    try:
+        return unseal(str(token), f"handle {kind.name}")
+    except Expired:
+        problem = "has expired"
+    except BadSeal:
+        problem = f"is not a {kind.name} handle that this server gave you; it must be passed back unchanged"
+    source = f" Call {' or '.join(kind.made_by)} to get a new one." if kind.made_by else ""
+    raise ToolError(f"`{argument}` {problem}.{source}")

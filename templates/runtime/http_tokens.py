@@ -1,0 +1,132 @@
+"""Checks inbound bearer tokens: against one static key, or as JWTs from an OAuth issuer."""
+
+import asyncio
+import hashlib
+import hmac
+import logging
+import math
+import os
+import ssl
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+import jwt
+from mcp.server.auth.provider import AccessToken
+from starlette.authentication import AuthenticationError
+
+from .http_settings import HttpSettings
+
+logger = logging.getLogger(__name__)
+# Public-key algorithms only: never `none`, nor an HMAC that would take the public key for its secret.
+ALGORITHMS = ["EdDSA", *(f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512))]
+KEYS_FRESH_SECONDS = 300
+KEYS_USABLE_SECONDS = 3600
+FETCH_GAP_SECONDS = 1
+CLOCK_SKEW_SECONDS = 30
+
+
+class KeyVerifier:
+    def __init__(self, key: str) -> None:
+        self._digest = hashlib.sha256(os.fsencode(key)).digest()
+
+    async def verify_token(self, token: str) -> AccessToken | None:
+        # Digests have one length, so the time taken does not tell the key's either.
+        if not hmac.compare_digest(hashlib.sha256(token.encode("latin-1")).digest(), self._digest):
+            return None
+        return AccessToken(token=token, client_id="access-key", subject="access-key", scopes=[])
+
+
+class JwtVerifier:
+    def __init__(self, settings: HttpSettings) -> None:
+        self._settings = settings
+        self._keys = IssuerKeys(settings)
+
+    async def verify_token(self, token: str) -> AccessToken | None:
+        try:
+            header = jwt.get_unverified_header(token)
+        except jwt.PyJWTError:
+            return None
+        if header.get("alg") not in ALGORITHMS:
+            return None
+        for key in await self._keys.named(header.get("kid")):
+            try:
+                claims = jwt.decode(
+                    token,
+                    key.key,
+                    algorithms=ALGORITHMS,
+                    issuer=self._settings.issuer,
+                    audience=self._settings.audience,
+                    leeway=CLOCK_SKEW_SECONDS,
+                    options={"require": ["exp", "iss", "aud"]},
+                )
+            except (jwt.PyJWTError, TypeError, ValueError):
+                continue
+            # The skew is for a token from a clock that runs ahead. It does not lengthen a token's life.
+            return _access(token, claims) if int(claims["exp"]) > time.time() else None
+        return None
+
+
+class IssuerKeys:
+    """The issuer's public keys, fetched again when they are old or a token names a new one."""
+
+    def __init__(self, settings: HttpSettings) -> None:
+        self._settings = settings
+        self._keys: list[jwt.PyJWK] = []
+        self._fetched_at = self._tried_at = -math.inf
+        self._fetch: asyncio.Task[None] | None = None
+
+    async def named(self, key_id: str | None) -> list[jwt.PyJWK]:
+        known = self._matching(key_id)
+        if not known or time.monotonic() - self._fetched_at > KEYS_FRESH_SECONDS:
+            if self._fetch is None or self._fetch.done():
+                self._fetch = asyncio.create_task(self._refresh())
+            # A caller whose key is at hand does not wait for the issuer.
+            if not known:
+                await asyncio.shield(self._fetch)
+        if time.monotonic() - self._fetched_at > KEYS_USABLE_SECONDS:
+            raise AuthenticationError
+        return self._matching(key_id)
+
+    def _matching(self, key_id: str | None) -> list[jwt.PyJWK]:
+        usable = time.monotonic() - self._fetched_at <= KEYS_USABLE_SECONDS
+        return [key for key in self._keys if usable and key_id in (None, key.key_id)]
+
+    async def _refresh(self) -> None:
+        # However many unknown keys callers name, the issuer is asked at most once in each gap.
+        await asyncio.sleep(max(0, self._tried_at + FETCH_GAP_SECONDS - time.monotonic()))
+        self._tried_at = time.monotonic()
+        try:
+            verify = ssl.create_default_context(cafile=self._settings.ca_bundle) if self._settings.ca_bundle else True
+            async with asyncio.timeout(10), httpx2.AsyncClient(verify=verify) as client:
+                response = await client.get(self._settings.jwks_url or await self._discover(client))
+                keys = jwt.PyJWKSet.from_dict(response.raise_for_status().json()).keys
+        except Exception:
+            logger.exception(f"The keys of {self._settings.prefix}_OAUTH_ISSUER could not be fetched.")
+            return
+        self._keys = [key for key in keys if key.key_type != "oct" and key.public_key_use in (None, "sig")]
+        self._fetched_at = time.monotonic()
+
+    async def _discover(self, client: httpx2.AsyncClient) -> str:
+        issuer = urlsplit(self._settings.issuer.rstrip("/"))
+        for path in (
+            f"/.well-known/oauth-authorization-server{issuer.path}",
+            f"{issuer.path}/.well-known/openid-configuration",
+        ):
+            response = await client.get(issuer._replace(path=path).geturl())
+            if response.is_success and "json" in response.headers.get("content-type", ""):
+                document = response.json()
+                if document.get("issuer") == self._settings.issuer and "jwks_uri" in document:
+                    return str(document["jwks_uri"])
+        raise LookupError("No metadata names this exact issuer and a jwks_uri.")
+
+
+def _access(token: str, claims: dict[str, Any]) -> AccessToken | None:
+    client = str(claims.get("client_id") or claims.get("azp") or "")
+    granted = claims.get("scope") or claims.get("scp") or []
+    scopes = [str(scope) for scope in granted] if isinstance(granted, list) else str(granted).split()
+    # Handles and rate limits belong to somebody, so a token that names nobody is of no use.
+    if not (caller := claims.get("sub") or client):
+        return None
+    return AccessToken(token=token, client_id=client, subject=caller, scopes=scopes, claims=claims)

@@ -1,0 +1,128 @@
+"""Resources and prompts, and the links to resources that tools return."""
+
+import base64
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import mcp_types as types
+from mcp import MCPError, UriTemplate
+from mcp.server import ServerRequestContext
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+from .arguments import build_input, check_arguments
+from .call import Limits
+from .definitions import Resource, Service
+from .errors import Remedy, ToolError
+from .exchange import Exchange, answering, contained, current_exchange
+from .failures import discreet, explain
+from .jsondata import Blob, plain
+from .options import require
+from .results import as_text, notes_of
+from .scrubbing import hide_secrets
+from .validation import nearest
+
+# The code for a missing resource before revision 2026-07-28.
+RESOURCE_NOT_FOUND = -32002
+_template = cache(UriTemplate.parse)
+
+
+def link(resource: str, /, **arguments: object) -> str | None:
+    """The URI of a resource, which the result will also carry as a link. Nothing is fetched."""
+    exchange = current_exchange.get()
+    target = next(item for item in exchange.service.resources if item.name == resource)
+    values = {name: plain(value) for name, value in arguments.items()}
+    if None in values.values():
+        return None
+    texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in values.items()}
+    uri = _template(target.uri).expand(texts)
+    exchange.links[uri] = target
+    return uri
+
+
+class Library:
+    """The handlers for a service's resources and prompts."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    async def list_resources(self, context: object, params: object) -> types.ListResourcesResult:
+        fixed = [item for item in self._service.resources if not UriTemplate.is_template(item.uri)]
+        return types.ListResourcesResult(resources=[types.Resource(uri=item.uri, **_facts(item)) for item in fixed])
+
+    async def list_templates(self, context: object, params: object) -> types.ListResourceTemplatesResult:
+        templates = [item for item in self._service.resources if UriTemplate.is_template(item.uri)]
+        return types.ListResourceTemplatesResult(
+            resource_templates=[types.ResourceTemplate(uri_template=item.uri, **_facts(item)) for item in templates]
+        )
+
+    async def read(
+        self, context: ServerRequestContext[Any], params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        uri = params.uri
+        # A fixed URI wins over a template that also matches it.
+        for resource in sorted(self._service.resources, key=lambda item: item.uri != uri):
+            if (given := _template(resource.uri).match(uri)) is not None:
+                break
+        else:
+            code = types.INVALID_PARAMS if context.protocol_version in MODERN_PROTOCOL_VERSIONS else RESOURCE_NOT_FOUND
+            known = ", ".join(item.uri for item in self._service.resources)
+            raise MCPError(code, f"No resource has this URI. The URIs are: {known}", {"uri": uri})
+        with self._answering(context, resource.name, resource.limits) as exchange:
+            arguments = build_input(resource.arguments, check_arguments(given, resource.input_schema))
+            require(resource.needs)
+            value = await resource.run(context.lifespan_context, arguments)
+            contents: list[types.TextResourceContents | types.BlobResourceContents]
+            if isinstance(value, Blob):
+                blob, mime_type = base64.b64encode(value.data).decode(), resource.mime_type or value.media_type
+                contents = [types.BlobResourceContents(uri=uri, mime_type=mime_type, blob=blob)]
+            else:
+                text = as_text(value, exchange.call)
+                contents = [types.TextResourceContents(uri=uri, mime_type=resource.mime_type, text=text)]
+            if notes := notes_of(exchange.call):
+                contents.append(types.TextResourceContents(uri=uri, mime_type="text/plain", text="\n".join(notes)))
+            return types.ReadResourceResult(contents=contents)
+
+    async def list_prompts(self, context: object, params: object) -> types.ListPromptsResult:
+        prompts = []
+        for item in self._service.prompts:
+            required = item.input_schema.get("required", ())
+            arguments = [
+                types.PromptArgument(name=name, description=schema.get("description"), required=name in required)
+                for name, schema in item.input_schema.get("properties", {}).items()
+            ]
+            prompts.append(
+                types.Prompt(name=item.name, title=item.title, description=item.description, arguments=arguments)
+            )
+        return types.ListPromptsResult(prompts=prompts)
+
+    async def get_prompt(
+        self, context: ServerRequestContext[Any], params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        prompts = {item.name: item for item in self._service.prompts}
+        if (prompt := prompts.get(params.name)) is None:
+            raise MCPError(types.INVALID_PARAMS, f"No prompt has this name.{nearest(params.name, prompts)}")
+        with self._answering(context, prompt.name, Limits()) as exchange:
+            arguments = build_input(prompt.arguments, check_arguments(params.arguments, prompt.input_schema))
+            content = types.TextContent(text=hide_secrets(prompt.render(arguments), exchange.call.secrets))
+            message = types.PromptMessage(role="user", content=content)
+            return types.GetPromptResult(description=prompt.description, messages=[message])
+
+    @contextmanager
+    def _answering(self, context: ServerRequestContext[Any], name: str, limits: Limits) -> Iterator[Exchange]:
+        """These results have no `isError`, so a failure is a protocol error with the same safe text."""
+        with answering(self._service, context, name, limits) as exchange:
+            try:
+                with contained():
+                    yield exchange
+            except ToolError as error:
+                exchange.fail(error)
+                code = types.INVALID_PARAMS if error.remedy is Remedy.FIX_CALL else types.INTERNAL_ERROR
+                raise MCPError(code, discreet(f"{explain(error)}\n{error.remedy.value}", exchange.call)) from None
+            exchange.outcome = "ok"
+
+
+def _facts(item: Resource) -> dict[str, Any]:
+    return {"name": item.name, "title": item.title, "description": item.description, "mime_type": item.mime_type}

@@ -1,0 +1,49 @@
+"""Keeps credentials, and the API's address, out of whatever leaves the process."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from urllib.parse import quote, quote_plus
+
+from .definitions import Service
+from .environment import setting
+
+HIDDEN = "[hidden]"
+URL = re.compile(r"\b[a-zA-Z][a-zA-Z0-9+]{0,15}://[^\s\"'<>]*[^\s\"'<>.,;:)]")
+
+
+def configured_secrets(service: Service) -> set[str]:
+    """The secrets that are known before any request is made."""
+    own = (f"{service.prefix}_{name}" for name in ("TOKEN", "SECRET", "ACCESS_KEY"))
+    return {value for variable in (*service.secrets, *own) if (value := setting(variable, str, ""))}
+
+
+def hide_secrets(text: str, secrets: Iterable[str]) -> str:
+    for secret in sorted(secrets, key=len, reverse=True):
+        for spelling in _spellings(secret):
+            if spelling in text:
+                # A short password would otherwise punch holes in ordinary words.
+                pattern = re.escape(spelling) if len(secret) >= 8 else rf"(?<!\w){re.escape(spelling)}(?!\w)"
+                text = re.sub(pattern, HIDDEN, text)
+    # JSON from an API can hold half of a surrogate pair, which no transport can encode.
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def hide_hosts(text: str, hosts: Iterable[str]) -> str:
+    """Remove the given hosts, along with any URL that names one."""
+    patterns = [rf"(?<![\w-]){re.escape(host)}(?::\d+)?(?![\w-])" for host in sorted(hosts, key=len, reverse=True)]
+    if not patterns:
+        return text
+    host = re.compile("|".join(patterns))
+    return host.sub(HIDDEN, URL.sub(lambda url: HIDDEN if host.search(url[0].lower()) else url[0], text))
+
+
+@lru_cache(maxsize=256)
+def _spellings(secret: str) -> tuple[str, ...]:
+    if len(secret) < 4:
+        return ()
+    raw = secret.encode(errors="replace")
+    escaped = quote(raw, safe="")
+    lower_case = re.sub("%..", lambda escape: escape[0].lower(), escaped)
+    return tuple(dict.fromkeys([secret, escaped, lower_case, quote(raw), quote_plus(raw), json.dumps(secret)[1:-1]]))
