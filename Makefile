@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+# Real products' specs, and an install of Gitea. Tests that need one skip without it.
+export TOOLCHEF_SPECS ?= $(abspath ../shared/specs)
+export TOOLCHEF_GITEA ?= /opt/toolchef-gitea
+
+# Empty when the file is missing, and then toolchef fetches the URL that the recipe names.
+local_spec = $(addprefix --spec ,$(wildcard $(TOOLCHEF_SPECS)/$(1)))
+
+.PHONY: test lint samples demo constraints
+
+test: lint
+	$(BIN)/pytest -n auto --dist loadgroup
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+samples: .venv/installed
+	$(BIN)/toolchef generate recipes/shop.yaml
+	$(BIN)/toolchef generate recipes/gitea.yaml $(call local_spec,gitea-1.25.5.json.gz)
+	$(BIN)/toolchef generate recipes/github.yaml $(call local_spec,github-2026-10.json.gz)
+
+demo: .venv/installed
+	$(BIN)/toolchef generate recipes/shop.yaml
+	$(BIN)/python samples/shop/demo.py
+
+# Pins what is installed now. Run it after adding or upgrading a dependency.
+constraints:
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
