@@ -3,6 +3,8 @@
 import pytest
 
 from acceptance.conftest import api, other_api, project
+from support.gitea_seed import seed
+from support.gitea_server import running_gitea
 from support.prerequisites import folder_from
 
 __all__ = ["api", "other_api", "project"]
@@ -12,3 +14,12 @@ __all__ = ["api", "other_api", "project"]
 def real_specs():
     """Real products' specs, which belong to their makers and so are kept outside the repository."""
     return folder_from("TOOLCHEF_SPECS", holding="INDEX.tsv", what="the folder of real specs")
+
+
+@pytest.fixture(scope="session")
+def gitea():
+    """A real, seeded Gitea. Mark its tests `xdist_group("gitea")`, so that one worker starts it."""
+    install = folder_from("TOOLCHEF_GITEA", holding="bin/gitea", what="an install of Gitea 1.25.5 (see .ci/run)")
+    with running_gitea(install) as server:
+        seed(server)
+        yield server
