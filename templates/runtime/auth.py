@@ -1,0 +1,127 @@
+"""The ways of logging in to an API, and the choice among them by the settings that are there."""
+
+import base64
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+from urllib.parse import quote
+
+from .call import current_call
+from .environment import setting
+from .errors import Remedy, ToolError
+
+
+@dataclass(frozen=True)
+class Bearer:
+    variable: str
+
+
+@dataclass(frozen=True)
+class Basic:
+    """Reads PREFIX_USERNAME, and PREFIX_PASSWORD, which may be empty."""
+
+    prefix: str
+
+
+@dataclass(frozen=True)
+class ApiKey:
+    variable: str
+    # "header", "query" or "cookie".
+    place: str
+    name: str
+    prefix: str = ""
+
+
+@dataclass(frozen=True)
+class OAuth2:
+    """Uses PREFIX_TOKEN, or gets tokens with PREFIX_CLIENT_ID, PREFIX_CLIENT_SECRET and any PREFIX_REFRESH_TOKEN."""
+
+    prefix: str
+    token_url: str | None
+    scopes: Sequence[str] = ()
+
+
+Scheme: TypeAlias = Bearer | Basic | ApiKey | OAuth2
+# Alternatives, each of which lists the schemes that are needed together.
+Security: TypeAlias = Sequence[Sequence[Scheme]]
+
+
+@dataclass(frozen=True, repr=False)
+class Credential:
+    """A secret as it goes out, and the settings that it came from."""
+
+    place: str
+    name: str
+    value: str
+    source: str
+
+
+def choose_schemes(security: Security, prefix: str) -> Sequence[Scheme]:
+    """The first alternative that has its settings, with OAuth2 turned into Bearer where a token is ready."""
+    ready = [[_ready(scheme, prefix) for scheme in schemes] for schemes in security]
+    usable = [[scheme for scheme in schemes if scheme] for schemes in ready if schemes and all(schemes)]
+    if current_call.get().token:
+        # A caller who brings a token must not act as the operator through an earlier alternative.
+        usable.sort(key=lambda schemes: f"{prefix}_TOKEN" not in map(_variables, schemes))
+    if usable:
+        return usable[0]
+    if security and all(security):
+        raise ToolError(f"The server has no login for the API. Set {wanted(security)}.", Remedy.ASK_OPERATOR)
+    return ()
+
+
+def wanted(security: Security) -> str:
+    """The settings that would give a login, in words."""
+    return ", or ".join(dict.fromkeys(" and ".join(map(_variables, schemes)) for schemes in security if schemes))
+
+
+def credential(scheme: Bearer | Basic | ApiKey, prefix: str) -> Credential:
+    source = _variables(scheme)
+    if isinstance(scheme, Basic):
+        password = hide(os.environ.get(f"{scheme.prefix}_PASSWORD", ""))
+        username = setting(f"{scheme.prefix}_USERNAME", str)
+        # With no password, the user name is the key.
+        return Credential("header", "Authorization", basic(username if password else hide(username), password), source)
+    token = hide(_token(scheme.variable, prefix))
+    if not token.isprintable():
+        raise ToolError(f"The server's setting {source} holds a control character.", Remedy.ASK_OPERATOR)
+    if isinstance(scheme, Bearer):
+        return Credential("header", "Authorization", f"Bearer {token}", source)
+    return Credential(scheme.place, scheme.name, scheme.prefix + token, source)
+
+
+def basic(username: str, password: str) -> str:
+    return "Basic " + hide(base64.b64encode(os.fsencode(f"{username}:{password}")).decode())
+
+
+def hide(secret: str) -> str:
+    """Mark a secret, as it is and as a URL would hold it, as something that no result or error may show."""
+    if secret:
+        current_call.get().secrets.update((secret, quote(os.fsencode(secret), "")))
+    return secret
+
+
+def _token(variable: str, prefix: str) -> str:
+    return (variable == f"{prefix}_TOKEN" and current_call.get().token) or setting(variable, str, "")
+
+
+def _ready(scheme: Scheme, prefix: str) -> Scheme | None:
+    if isinstance(scheme, Basic):
+        return scheme if setting(f"{scheme.prefix}_USERNAME", str, "") else None
+    if not isinstance(scheme, OAuth2):
+        return scheme if _token(scheme.variable, prefix) else None
+    client, secret, refresh = (
+        setting(f"{scheme.prefix}_{name}", str, "") for name in ("CLIENT_ID", "CLIENT_SECRET", "REFRESH_TOKEN")
+    )
+    can_fetch = scheme.token_url and client and (secret or refresh)
+    return _ready(Bearer(f"{scheme.prefix}_TOKEN"), prefix) or (scheme if can_fetch else None)
+
+
+def _variables(scheme: Scheme) -> str:
+    if isinstance(scheme, Basic):
+        return f"{scheme.prefix}_USERNAME and {scheme.prefix}_PASSWORD"
+    if isinstance(scheme, OAuth2):
+        client = f" (or {scheme.prefix}_CLIENT_ID and {scheme.prefix}_CLIENT_SECRET)" if scheme.token_url else ""
+        return f"{scheme.prefix}_TOKEN{client}"
+    return scheme.variable

@@ -1,0 +1,85 @@
+"""Request bodies, by media type."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
+
+import httpx2
+
+from .jsondata import NULL, Blob, Json
+from .request import Body, Part, Styled, bare, entries
+from .styles import as_text, json_text, outgoing, query_text
+
+_BYTES = "application/octet-stream"
+_JSON = "application/json"
+
+
+def essence(media_type: str) -> str:
+    """A media type without its parameters."""
+    return media_type.partition(";")[0].strip().lower()
+
+
+def is_json(media_type: str) -> bool:
+    return essence(media_type).endswith(("/json", "+json"))
+
+
+def encode_body(body: Body | None) -> tuple[str, bytes] | None:
+    """The content type and the bytes to send, if any."""
+    if body is None or (body.value is None and not body.required):
+        return None
+    value = {} if body.value is None else body.value
+    media_type = body.media_type
+    if "*" in media_type:
+        media_type = _BYTES if isinstance(value, str | bytes | Blob) else _JSON
+    if not isinstance(value, str | bytes | Blob):
+        if essence(media_type) == "application/x-www-form-urlencoded":
+            return media_type, query_text({name: _form_field(item) for name, item in _fields(value).items()}).encode()
+        if essence(media_type).startswith("multipart/"):
+            return _multipart(essence(media_type), _fields(value))
+    return media_type, _content(value if is_json(media_type) else body.value, media_type)
+
+
+def _content(value: object, media_type: str | None) -> bytes:
+    if isinstance(value, bytes | Blob):
+        return value.data if isinstance(value, Blob) else value
+    data = outgoing(value)
+    return (json_text(data) if media_type and is_json(media_type) else as_text(data)).encode()
+
+
+def _fields(value: object) -> dict[str, object]:
+    if isinstance(value, Mapping):
+        return entries(value) or {}
+    data: Json = outgoing(value)
+    return {key: NULL if item is None else item for key, item in data.items()} if isinstance(data, dict) else {}
+
+
+def _form_field(value: object) -> object:
+    # Spread over the form, as a query would have it, an object's fields would lose their parent's name.
+    return Styled(value, "deepObject") if not isinstance(value, Styled) and isinstance(outgoing(value), dict) else value
+
+
+def _multipart(media_type: str, fields: Mapping[str, object]) -> tuple[str, bytes]:
+    boundary = secrets.token_hex(16)
+    content_type = f"multipart/form-data; boundary={boundary}"
+    files = [(name, part) for name, value in fields.items() for part in _parts(name, value)]
+    content = httpx2.Request("POST", "/", headers={"Content-Type": content_type}, files=files).read()
+    return f"{media_type}; boundary={boundary}", content or f"--{boundary}--\r\n".encode()
+
+
+def _parts(name: str, field: object) -> Iterator[tuple[str | None, bytes, str | None]]:
+    """The file name, content and type of each part that a field makes: a list makes one per item."""
+    part = field if isinstance(field, Part) else Part(field)
+    value, declared = bare(field), part.content_type
+    if declared and ("*" in declared or "," in declared):
+        declared = None
+    if isinstance(field, Styled) and field.style == "json":
+        declared = _JSON
+    elif isinstance(field, Styled) and isinstance(value, list) and not field.explode:
+        value = unquote(query_text({"": field}).removeprefix("="))
+    repeats = isinstance(value, list) and (part.file or not (declared and is_json(declared)))
+    for item in value if repeats and isinstance(value, list) else [value]:
+        if part.file or isinstance(item, bytes | Blob):
+            yield name, _content(item, None), declared or (item.media_type if isinstance(item, Blob) else _BYTES)
+        else:
+            media_type = declared or (_JSON if isinstance(outgoing(item), dict | list) else None)
+            yield None, _content(item, media_type), media_type

@@ -1,0 +1,77 @@
+"""The entry point for requests: one Session per server, and one Client per API."""
+
+from typing import Self
+
+import httpx2
+
+from .call import Write, current_call, current_step
+from .connections import Connections
+from .delivery import Delivery
+from .errors import ApiError, Remedy, ToolError
+from .jsondata import Json, dig, identifying
+from .oauth import Grants
+from .refusals import shorten
+from .reply import Reply
+from .request import Request
+from .styles import outgoing
+from .upstream import Upstream
+
+
+class Session:
+    """What all calls share: connections and OAuth tokens. A given `auth` replaces every API's own schemes."""
+
+    def __init__(
+        self, prefix: str, auth: httpx2.Auth | None = None, transport: httpx2.AsyncBaseTransport | None = None
+    ) -> None:
+        self.auth = auth
+        self.connections = Connections(prefix, transport)
+        self.grants = Grants()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.connections.close()
+
+    def client(self, upstream: Upstream) -> "Client":
+        return Client(self, upstream)
+
+
+class Client:
+    def __init__(self, session: Session, upstream: Upstream) -> None:
+        self._session = session
+        self.upstream = upstream
+
+    async def send(self, request: Request, link: httpx2.URL | None = None) -> Reply:
+        """Send a request, to `link` in place of its own URL if that is given, and keep the record of writes."""
+        call, session = current_call.get(), self._session
+        delivery = Delivery(self.upstream, request, session.connections, session.grants, session.auth)
+        try:
+            reply = Reply(await delivery.run(link), request.is_write)
+        except BaseException as error:
+            # Cancellation too leaves a write in doubt.
+            if delivery.in_doubt:
+                call.writes.append(Write(current_step.get(), _ids(request, None), outcome_known=False))
+                if isinstance(error, ToolError):
+                    raise _unknown_outcome(error) from None
+            raise
+        if self.upstream.failure and reply.peek() is not None and (failure := self.upstream.failure(reply.peek())):
+            message = f"The API reported a failure: {shorten(failure.message).removesuffix('.') or 'no reason given'}."
+            raise ApiError(message, Remedy.FIX_CALL, reply.answer.status, failure.code)
+        if request.is_write:
+            call.writes.append(Write(current_step.get(), _ids(request, reply.peek())))
+        return reply
+
+
+def _unknown_outcome(error: ToolError) -> ToolError:
+    message = f"{error.message} The write may or may not have been made: outcome unknown."
+    if isinstance(error, ApiError):
+        return ApiError(message, Remedy.LOOK_FIRST, error.status, error.code)
+    return ToolError(message, Remedy.LOOK_FIRST)
+
+
+def _ids(request: Request, response: Json) -> dict[str, object]:
+    ids = {name: outgoing(value) for name, value in request.path.items()}
+    for name, value in (identifying(response) or identifying(dig(response, "data"))).items():
+        ids[name if ids.get(name, value) == value else f"response {name}"] = value
+    return ids

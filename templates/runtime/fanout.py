@@ -1,0 +1,82 @@
+"""Running a step once per item: several at a time, with the values in the items' order."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, TypeVar
+
+from .call import current_call
+from .cursors import Batch, Position
+from .errors import ToolError
+
+T = TypeVar("T")
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Mapped(Generic[T]):
+    """Work per item, none of which starts before its value is asked for."""
+
+    jobs: Sequence[Callable[[], Awaitable[T]]]
+    in_turn: bool
+
+    async def batches(self, start: Position, room: Callable[[], float]) -> AsyncGenerator[Batch[T], None]:
+        """A batch per item. `room` says how many more values can be used."""
+        values = self._in_turn(start.skip) if self.in_turn else self._at_once(start.skip, room)
+        index = start.skip
+        async with aclosing(values):
+            async for value in values:
+                yield Batch([(0, value)], 1, partial(self._position, index))
+                index += 1
+
+    def _position(self, first: int, index: int) -> Position | None:
+        return Position(skip=first + index) if first + index < len(self.jobs) else None
+
+    async def _in_turn(self, first: int) -> AsyncGenerator[T, None]:
+        for number, job in enumerate(self.jobs[first:], first + 1):
+            try:
+                value = await job()
+            except ToolError as error:
+                error.message += f" This was item {number} of {len(self.jobs)}"
+                error.message += f"; {left} more never ran." if (left := len(self.jobs) - number) else "."
+                raise
+            yield value
+
+    async def _at_once(self, first: int, room: Callable[[], float]) -> AsyncGenerator[T, None]:
+        width = current_call.get().limits.concurrency
+        waiting = deque(self.jobs[first:])
+        started: deque[asyncio.Future[T]] = deque()
+        running: set[asyncio.Future[T]] = set()
+        try:
+            while waiting or started:
+                while waiting and len(running) < width and len(started) < room():
+                    started.append(asyncio.ensure_future(waiting.popleft()()))
+                    running.add(started[-1])
+                if not started:
+                    return
+                if started[0] not in running:
+                    yield started.popleft().result()
+                    continue
+                done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                if any(task.exception() for task in done):
+                    # Only earlier items can still matter, and they have all been started.
+                    waiting.clear()
+        finally:
+            for task in started:
+                task.cancel()
+            await asyncio.gather(*started, return_exceptions=True)
+
+
+def mapped(items: Sequence[Item] | None, run: Callable[[Item], Awaitable[T]], *, in_turn: bool = False) -> Mapped[T]:
+    """`in_turn` is for writes, which run one at a time."""
+    return Mapped([partial(run, item) for item in items or ()], in_turn)
+
+
+async def each(items: Sequence[Item] | None, run: Callable[[Item], Awaitable[T]], *, in_turn: bool = False) -> list[T]:
+    """The value for every item. Of several failures, the earliest item's is raised."""
+    batches = mapped(items, run, in_turn=in_turn).batches(Position(), room=lambda: float("inf"))
+    async with aclosing(batches):
+        return [value async for batch in batches for _, value in batch.rows]

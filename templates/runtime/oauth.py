@@ -1,0 +1,90 @@
+"""OAuth 2 access tokens: fetched when first needed, shared by all calls, and renewed by one of them."""
+
+import asyncio
+import math
+import time
+from urllib.parse import quote_plus, urlencode
+
+import httpx2
+
+from .auth import Credential, OAuth2, basic, hide
+from .connections import Connections, Answer
+from .environment import setting
+from .errors import Remedy, ToolError
+from .jsondata import dig
+from .leniency import convert
+from .reply import parse_json
+
+_RENEW_EARLY_SECONDS = 30
+
+
+class Grant:
+    """One client's access at one token endpoint."""
+
+    def __init__(self, url: httpx2.URL, client: str, secret: str, refresh: str, scope: str, source: str) -> None:
+        self._url, self._client, self._secret, self._refresh = url, client, secret, refresh
+        self._scope, self._source = scope, source
+        self._token, self._expires = "", 0.0
+        self._secret_in_body = not secret
+        self._renewing = asyncio.Lock()
+
+    async def credential(self, connections: Connections) -> Credential:
+        hide(self._secret)
+        hide(self._refresh)
+        async with self._renewing:
+            if time.monotonic() >= self._expires:
+                await self._renew(connections)
+        return Credential("header", "Authorization", f"Bearer {hide(self._token)}", self._source)
+
+    def refused(self, credentials: list[Credential]) -> None:
+        """Drop the token after a 401, unless another request has replaced it already."""
+        if any(credential.value == f"Bearer {self._token}" for credential in credentials):
+            self._expires = 0
+
+    async def _renew(self, connections: Connections) -> None:
+        answer = await self._ask(connections, self._secret_in_body)
+        if answer.status in (400, 401) and not self._secret_in_body:
+            # The standard has two places for the client's secret, and a spec does not say which one is read.
+            answer = await self._ask(connections, secret_in_body=True)
+            self._secret_in_body = answer.status == 200
+        if answer.fault:
+            raise answer.fault
+        if answer.status == 429 or answer.status >= 500:
+            raise ToolError(f"The API's login service failed with status {answer.status}.", Remedy.TRY_LATER)
+        data = parse_json(answer)
+        token, refresh = dig(data, "access_token"), dig(data, "refresh_token")
+        if not (isinstance(token, str) and token and token.isprintable()):
+            message = f"The API's login service gave no token (status {answer.status}). Check {self._source}."
+            raise ToolError(message, Remedy.ASK_OPERATOR)
+        lifetime = convert(dig(data, "expires_in"), float) or math.inf
+        self._token = token
+        self._expires = time.monotonic() + lifetime - min(_RENEW_EARLY_SECONDS, lifetime / 10)
+        if self._refresh and isinstance(refresh, str) and refresh:
+            self._refresh = hide(refresh)
+
+    async def _ask(self, connections: Connections, secret_in_body: bool) -> Answer:
+        headers = httpx2.Headers({"Accept": "application/json", "Content-Type": "application/x-www-form-urlencoded"})
+        grant_type = "refresh_token" if self._refresh else "client_credentials"
+        form = {"grant_type": grant_type, "refresh_token": self._refresh, "scope": self._scope}
+        if secret_in_body:
+            form |= {"client_id": self._client, "client_secret": self._secret}
+        else:
+            headers["Authorization"] = basic(quote_plus(self._client), quote_plus(self._secret))
+        content = urlencode({name: value for name, value in form.items() if value}).encode()
+        return await connections.send("POST", self._url, headers, content, auth=None)
+
+
+class Grants:
+    def __init__(self) -> None:
+        self._known: dict[tuple[object, ...], Grant] = {}
+
+    def of(self, scheme: OAuth2, base: httpx2.URL) -> Grant:
+        names = [f"{scheme.prefix}_{name}" for name in ("CLIENT_ID", "CLIENT_SECRET", "REFRESH_TOKEN")]
+        client, secret, refresh = values = [setting(name, str, "") for name in names]
+        source = " and ".join(name for name, value in zip(names, values, strict=True) if value)
+        # A refresh token has its scopes already, and may work only once, so all operations share its grant.
+        scope = "" if refresh else " ".join(scheme.scopes)
+        key = (base.join(scheme.token_url or ""), client, secret, refresh, scope, source)
+        if key not in self._known:
+            self._known[key] = Grant(*key)
+        return self._known[key]

@@ -1,0 +1,108 @@
+"""A successful response, read in the way that its operation calls for."""
+
+import json
+import re
+from functools import cached_property
+from typing import TypeVar, cast
+
+import httpx2
+from pydantic_core import from_json
+
+from .bodies import essence, is_json
+from .call import current_call
+from .connections import Answer
+from .errors import Remedy, ToolError
+from .jsondata import Blob, Json, Model
+from .leniency import conform, describe, read_model
+
+M = TypeVar("M", bound=Model)
+T = TypeVar("T")
+
+_NOT_JSON = object()
+_TEXTUAL = re.compile(r"text/.+|application/(.+[-+])?(xml|yaml|toml|javascript|ndjson|jsonl|sql|csv|urlencoded)")
+
+
+def decode_text(answer: Answer) -> str:
+    content_type = {b"Content-Type": answer.headers.get("Content-Type", "").encode()}
+    return httpx2.Response(200, headers=content_type, content=answer.content).text.removeprefix("\ufeff")
+
+
+def parse_json(answer: Answer) -> Json:
+    """The body's JSON, whatever it is labelled as. None for no body, and a bare object for one that is no JSON."""
+    if not answer.content or answer.content.isspace():
+        return None
+    try:
+        return from_json(answer.content)
+    except ValueError:
+        pass
+    try:
+        # The slow way takes other encodings, raw control characters and halves of surrogate pairs.
+        data = json.loads(decode_text(answer), strict=False)
+        return from_json(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
+    except (ValueError, RecursionError):
+        return _NOT_JSON
+
+
+class Reply:
+    def __init__(self, answer: Answer, write: bool) -> None:
+        self.answer = answer
+        self._write = write
+        self._media_type = essence(answer.headers.get("Content-Type", ""))
+
+    def peek(self) -> Json:
+        """The body's JSON, or None if it has none."""
+        return None if self._parsed is _NOT_JSON else self._parsed
+
+    def data(self) -> Json:
+        """The body's JSON, where JSON is needed; None for no content."""
+        if self._parsed is not _NOT_JSON:
+            return self._parsed
+        if self._write:
+            current_call.get().note("A write succeeded, but the API's response to it could not be read.")
+            return None
+        if is_json(self._media_type) and not self.answer.content.lstrip().startswith(b"<"):
+            raise ToolError("The API's response is cut off or is not valid JSON.", Remedy.TRY_LATER)
+        message = "The API sent something other than JSON, such as a sign-in page. Its address or login may be wrong."
+        raise ToolError(message, Remedy.ASK_OPERATOR)
+
+    def model(self, cls: type[M]) -> M:
+        data = self.data()
+        if data is None or data == []:
+            return cls()
+        if not isinstance(data, dict):
+            current_call.get().note(f"The API sent {describe(data)} instead of an object, so its fields are missing.")
+            data = {"result": data}
+        return read_model(data, cls)
+
+    def array(self, cls: type[list[T]]) -> list[T]:
+        data = self.data()
+        if data is None or data == {}:
+            return []
+        if not isinstance(data, list):
+            current_call.get().note(f"The API sent {describe(data)} instead of a list; it was read as the only item.")
+            data = [data]
+        return cast(list[T], conform(data, cls))
+
+    def scalar(self, cls: type[T]) -> T | None:
+        unquoted = self._media_type == "text/plain" and not isinstance(self.peek(), str)
+        return cast(T | None, conform((self.text() or None) if unquoted else self.data(), cls))
+
+    def json(self) -> Json:
+        data = self.data()
+        return {"ok": True} if data is None else data
+
+    def text(self) -> str:
+        return decode_text(self.answer)
+
+    def content(self) -> Json:
+        """JSON data, text or a Blob, by the response's own content type."""
+        content = self.answer.content
+        if not content or is_json(self._media_type) or (not self._media_type and self.peek() is not None):
+            return self.json()
+        if _TEXTUAL.fullmatch(self._media_type) or (not self._media_type and content.isascii() and 0 not in content):
+            return self.text()
+        return Blob(self._media_type or "application/octet-stream", content)
+
+    @cached_property
+    def _parsed(self) -> Json:
+        return parse_json(self.answer)

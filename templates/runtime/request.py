@@ -1,0 +1,96 @@
+"""A request as generated code describes it. In all of it, None means "leave out" and NULL means JSON null."""
+
+import base64
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TypeVar, overload
+
+from .auth import Security
+from .errors import ToolError
+
+T = TypeVar("T")
+
+_READING_METHODS = ("GET", "HEAD", "OPTIONS", "QUERY")
+
+
+@dataclass(frozen=True)
+class Styled:
+    """A value that is not written in its place's default style: an OpenAPI style, "tabDelimited" or "json"."""
+
+    value: object
+    style: str
+    explode: bool = False
+    allow_reserved: bool = False
+
+
+@dataclass(frozen=True)
+class Part:
+    """A field of a multipart body."""
+
+    value: object
+    content_type: str | None = None
+    file: bool = False
+
+
+@dataclass(frozen=True)
+class Body:
+    media_type: str
+    value: object
+    required: bool = False
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    template: str
+    _: KW_ONLY
+    path: Mapping[str, object] = field(default_factory=dict)
+    query: Mapping[str, object] = field(default_factory=dict)
+    headers: Mapping[str, object] = field(default_factory=dict)
+    cookies: Mapping[str, object] = field(default_factory=dict)
+    body: Body | None = None
+    # Whether it changes anything; by default, the method decides.
+    write: bool | None = None
+    accept: str | None = None
+    # A download may be redirected to another origin.
+    download: bool = False
+    idempotency_header: str | None = None
+    # The operation's own server and security, where they differ from the API's.
+    server: str | None = None
+    security: Security | None = None
+
+    @property
+    def is_write(self) -> bool:
+        return self.method not in _READING_METHODS if self.write is None else self.write
+
+
+def bare(value: object) -> object:
+    """A value without its instructions for encoding."""
+    return bare(value.value) if isinstance(value, Styled | Part) else value
+
+
+def entries(values: Mapping[str, object]) -> dict[str, object] | None:
+    """The entries that are present, or None if there is none."""
+    return {key: value for key, value in values.items() if bare(value) is not None} or None
+
+
+def elements(*values: T | None) -> list[T] | None:
+    """The values that are present, or None if there is none."""
+    return [value for value in values if value is not None] or None
+
+
+@overload
+def file_content(text: str, encoding: str | None) -> bytes: ...
+@overload
+def file_content(text: str | None, encoding: str | None) -> bytes | None: ...
+def file_content(text: str | None, encoding: str | None) -> bytes | None:
+    """The bytes of a file that was given as "text" or as "base64"."""
+    if text is None:
+        return None
+    if encoding != "base64":
+        return text.encode(errors="replace")
+    digits = "".join(text.split()).rstrip("=")
+    try:
+        return base64.b64decode(digits + "=" * (-len(digits) % 4), altchars="-_", validate=True)
+    except ValueError:
+        raise ToolError('The file is not valid base64. Encode it, or give its encoding as "text".') from None
