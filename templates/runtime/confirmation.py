@@ -14,7 +14,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from .environment import setting
 from .errors import Remedy, ToolError
-from .exchange import Exchange, current_exchange
+from .inbound import Inbound, current_inbound
 from .scrubbing import hide_secrets
 from .sealing import BadSeal, digest, seal, unseal
 
@@ -38,12 +38,12 @@ class Unanswered(BaseException):
 
 async def confirm(question: str) -> None:
     """Return only if the user agrees."""
-    exchange = current_exchange.get()
-    question = hide_secrets(question, exchange.call.secrets)
-    variable = f"{exchange.service.prefix}_CONFIRM"
-    if digest(question) in exchange.agreed:
+    inbound = current_inbound.get()
+    question = hide_secrets(question, inbound.call.secrets)
+    variable = f"{inbound.service.prefix}_CONFIRM"
+    if digest(question) in inbound.agreed:
         return
-    if exchange.params is None or not _can_ask(exchange):
+    if inbound.params is None or not _can_ask(inbound):
         if setting(variable, str, "") == "host":
             return
         raise ToolError(
@@ -51,25 +51,25 @@ async def confirm(question: str) -> None:
             f"If the host asks before every call, the operator can set {variable}=host.",
             Remedy.ASK_OPERATOR,
         )
-    if exchange.context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-        _ask_by_result(exchange, exchange.params, question)
+    if inbound.context.protocol_version in MODERN_PROTOCOL_VERSIONS:
+        _ask_by_result(inbound, inbound.params, question)
     else:
-        await _ask_now(exchange, question)
+        await _ask_now(inbound, question)
 
 
-def _can_ask(exchange: Exchange) -> bool:
-    session = exchange.context.session
+def _can_ask(inbound: Inbound) -> bool:
+    session = inbound.context.session
     ability = session.client_capabilities.elicitation if session.client_capabilities else None
     # Clients from before URL mode declare an empty object, which means forms.
     if ability is None or (ability.form is None and ability.url is not None):
         return False
-    return exchange.context.protocol_version in MODERN_PROTOCOL_VERSIONS or session.can_send_request
+    return inbound.context.protocol_version in MODERN_PROTOCOL_VERSIONS or session.can_send_request
 
 
-def _ask_by_result(exchange: Exchange, params: types.CallToolRequestParams, question: str) -> None:
+def _ask_by_result(inbound: Inbound, params: types.CallToolRequestParams, question: str) -> None:
     purpose = f"confirm {params.name} {digest(params.arguments or {})}"
     key, token = digest(question), params.request_state or ""
-    if not exchange.agreed and token not in _spent:
+    if not inbound.agreed and token not in _spent:
         try:
             *earlier, last = unseal(token, purpose)
         except BadSeal:
@@ -80,27 +80,27 @@ def _ask_by_result(exchange: Exchange, params: types.CallToolRequestParams, ques
                 _expect_yes(answer)
                 _spend(token)
                 earlier.append(last)
-            exchange.agreed += earlier
-    if key in exchange.agreed:
+            inbound.agreed += earlier
+    if key in inbound.agreed:
         return
-    if exchange.call.writes:
+    if inbound.call.writes:
         raise ToolError("This tool asks for confirmation after a write, which would be repeated.", Remedy.ASK_OPERATOR)
     request = types.ElicitRequest(params=types.ElicitRequestFormParams(message=question, requested_schema=FORM))
-    state = seal([*exchange.agreed, key], purpose, LIFETIME_SECONDS)
+    state = seal([*inbound.agreed, key], purpose, LIFETIME_SECONDS)
     raise Unanswered(types.InputRequiredResult(input_requests={key: request}, request_state=state))
 
 
-async def _ask_now(exchange: Exchange, question: str) -> None:
-    context, asked_at = exchange.context, time.monotonic()
+async def _ask_now(inbound: Inbound, question: str) -> None:
+    context, asked_at = inbound.context, time.monotonic()
     try:
         async with asyncio.timeout(LIFETIME_SECONDS):
             answer = await context.session.elicit_form(question, FORM, related_request_id=context.request_id)
     except (TimeoutError, MCPError):
         raise ToolError("No answer came to the confirmation, so the tool was stopped.", Remedy.TRY_LATER) from None
     # The user's time to think is not the tool's.
-    exchange.call.deadline += time.monotonic() - asked_at
+    inbound.call.deadline += time.monotonic() - asked_at
     _expect_yes(answer)
-    exchange.agreed.append(digest(question))
+    inbound.agreed.append(digest(question))
 
 
 def _expect_yes(answer: types.ElicitResult) -> None:

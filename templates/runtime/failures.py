@@ -4,17 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .call import Call, Write, current_call
-from .errors import ApiError, Remedy, ToolError
-from .exchange import contained
-from .scrubbing import HIDDEN, URL, hide_hosts, hide_secrets
+from .errors import Remedy, ToolError
+from .inbound import contained
+from .scrubbing import hide_hosts, hide_secrets
 
 UNDO_SECONDS = 20
 REQUESTS_PER_UNDO = 5
-
-
-def explain(error: ToolError) -> str:
-    """An error's message. A URL in the API's own words may name its internal hosts, so none is kept."""
-    return URL.sub(HIDDEN, error.message) if isinstance(error, ApiError) and not error.reworded else error.message
 
 
 def discreet(text: str, call: Call) -> str:
@@ -24,8 +19,8 @@ def discreet(text: str, call: Call) -> str:
 async def report(error: ToolError, call: Call, steps: Sequence[str] = ()) -> str:
     """Run the undos that a failure calls for, and describe it all."""
     if not call.writes:
-        return discreet(f"{explain(error)}\n{error.remedy.value}", call)
-    lines = [f"Step `{'.'.join(error.step)}` failed: {explain(error)}" if error.step else explain(error)]
+        return discreet(f"{error.message}\n{error.remedy.value}", call)
+    lines = [f"Step `{'.'.join(error.step)}` failed: {error.message}" if error.step else error.message]
     done = [write for write in call.writes if write.outcome_known]
     unknown = [write for write in call.writes if not write.outcome_known]
     undoing = _undo_call(call)
@@ -66,7 +61,7 @@ async def _undo(done: Sequence[Write], undoing: Call) -> list[tuple[Write, str]]
                 with contained():
                     await write.undo()
             except ToolError as error:
-                outcomes.append((write, f"the undo failed: {explain(error)}"))
+                outcomes.append((write, f"the undo failed: {error.message}"))
             else:
                 outcomes.append((write, "undone"))
     finally:

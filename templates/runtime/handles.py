@@ -4,7 +4,7 @@ from typing import overload
 
 from .definitions import HandleKind
 from .errors import ToolError
-from .exchange import current_exchange
+from .inbound import current_inbound
 from .jsondata import plain
 from .options import require
 from .sealing import BadSeal, Expired, seal, unseal
@@ -17,15 +17,15 @@ def handle(kind: HandleKind, value: object) -> str | None: ...
 def handle(kind: HandleKind, value: object) -> str | None:
     if value is None:
         return None
-    exchange = current_exchange.get()
-    require([f"{exchange.service.prefix}_SECRET"])
+    inbound = current_inbound.get()
+    require([f"{inbound.service.prefix}_SECRET"])
     token = seal(plain(value), f"handle {kind.name}", kind.lifetime)
-    exchange.handles.add(token)
+    inbound.handles.add(token)
     return token
 
 
 def open_handle(kind: HandleKind, argument: str, token: object) -> object:
-    require([f"{current_exchange.get().service.prefix}_SECRET"])
+    require([f"{current_inbound.get().service.prefix}_SECRET"])
     try:
         return unseal(str(token), f"handle {kind.name}")
     except Expired:

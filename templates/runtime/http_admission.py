@@ -14,8 +14,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .definitions import Tool
-from .exchange import IDENTITY, Identity
 from .http_settings import HttpSettings
+from .inbound import IDENTITY, Identity
 
 logger = logging.getLogger(__name__)
 CALLS = ("tools/call", "resources/read", "prompts/get")

@@ -51,9 +51,3 @@ def configure_logging(service: Service) -> None:
     handler.setFormatter(JsonLines(service))
     logging.basicConfig(handlers=[handler])
     _package.setLevel(level.upper())
-
-
-def silence_url_logs() -> None:
-    """Below WARNING, the HTTP client logs whole URLs and headers, which hold arguments and sometimes keys."""
-    for name in ("httpx2", "httpcore2"):
-        logging.getLogger(name).setLevel(logging.WARNING)

@@ -16,8 +16,8 @@ from .arguments import build_input, check_arguments
 from .call import Limits
 from .definitions import Resource, Service
 from .errors import Remedy, ToolError
-from .exchange import Exchange, answering, contained, current_exchange
-from .failures import discreet, explain
+from .failures import discreet
+from .inbound import Inbound, answering, contained, current_inbound
 from .jsondata import Blob, plain
 from .options import require
 from .results import as_text, notes_of
@@ -31,14 +31,14 @@ _template = cache(UriTemplate.parse)
 
 def link(resource: str, /, **arguments: object) -> str | None:
     """The URI of a resource, which the result will also carry as a link. Nothing is fetched."""
-    exchange = current_exchange.get()
-    target = next(item for item in exchange.service.resources if item.name == resource)
+    inbound = current_inbound.get()
+    target = next(item for item in inbound.service.resources if item.name == resource)
     values = {name: plain(value) for name, value in arguments.items()}
     if None in values.values():
         return None
     texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in values.items()}
     uri = _template(target.uri).expand(texts)
-    exchange.links[uri] = target
+    inbound.links[uri] = target
     return uri
 
 
@@ -70,7 +70,7 @@ class Library:
             code = types.INVALID_PARAMS if context.protocol_version in MODERN_PROTOCOL_VERSIONS else RESOURCE_NOT_FOUND
             known = ", ".join(item.uri for item in self._service.resources)
             raise MCPError(code, f"No resource has this URI. The URIs are: {known}", {"uri": uri})
-        with self._answering(context, resource.name, resource.limits) as exchange:
+        with self._answering(context, resource.name, resource.limits) as inbound:
             arguments = build_input(resource.arguments, check_arguments(given, resource.input_schema))
             require(resource.needs)
             value = await resource.run(context.lifespan_context, arguments)
@@ -79,9 +79,9 @@ class Library:
                 blob, mime_type = base64.b64encode(value.data).decode(), resource.mime_type or value.media_type
                 contents = [types.BlobResourceContents(uri=uri, mime_type=mime_type, blob=blob)]
             else:
-                text = as_text(value, exchange.call)
+                text = as_text(value, inbound.call)
                 contents = [types.TextResourceContents(uri=uri, mime_type=resource.mime_type, text=text)]
-            if notes := notes_of(exchange.call):
+            if notes := notes_of(inbound.call):
                 contents.append(types.TextResourceContents(uri=uri, mime_type="text/plain", text="\n".join(notes)))
             return types.ReadResourceResult(contents=contents)
 
@@ -104,24 +104,24 @@ class Library:
         prompts = {item.name: item for item in self._service.prompts}
         if (prompt := prompts.get(params.name)) is None:
             raise MCPError(types.INVALID_PARAMS, f"No prompt has this name.{nearest(params.name, prompts)}")
-        with self._answering(context, prompt.name, Limits()) as exchange:
+        with self._answering(context, prompt.name, Limits()) as inbound:
             arguments = build_input(prompt.arguments, check_arguments(params.arguments, prompt.input_schema))
-            content = types.TextContent(text=hide_secrets(prompt.render(arguments), exchange.call.secrets))
+            content = types.TextContent(text=hide_secrets(prompt.render(arguments), inbound.call.secrets))
             message = types.PromptMessage(role="user", content=content)
             return types.GetPromptResult(description=prompt.description, messages=[message])
 
     @contextmanager
-    def _answering(self, context: ServerRequestContext[Any], name: str, limits: Limits) -> Iterator[Exchange]:
+    def _answering(self, context: ServerRequestContext[Any], name: str, limits: Limits) -> Iterator[Inbound]:
         """These results have no `isError`, so a failure is a protocol error with the same safe text."""
-        with answering(self._service, context, name, limits) as exchange:
+        with answering(self._service, context, name, limits) as inbound:
             try:
                 with contained():
-                    yield exchange
+                    yield inbound
             except ToolError as error:
-                exchange.fail(error)
+                inbound.fail(error)
                 code = types.INVALID_PARAMS if error.remedy is Remedy.FIX_CALL else types.INTERNAL_ERROR
-                raise MCPError(code, discreet(f"{explain(error)}\n{error.remedy.value}", exchange.call)) from None
-            exchange.outcome = "ok"
+                raise MCPError(code, discreet(f"{error.message}\n{error.remedy.value}", inbound.call)) from None
+            inbound.outcome = "ok"
 
 
 def _facts(item: Resource) -> dict[str, Any]:

@@ -8,8 +8,8 @@ import mcp_types as types
 
 from .call import Call
 from .definitions import Schema, Tool
-from .exchange import Exchange
 from .failures import discreet
+from .inbound import Inbound
 from .jsondata import Blob, Model, plain
 from .scrubbing import hide_secrets
 from .shrinking import Shrinker, compact
@@ -22,8 +22,8 @@ LARGEST_IMAGE_BYTES = 3_750_000  # 5 MB as base64
 DEEPEST = 100
 
 
-def tool_result(tool: Tool, value: object, exchange: Exchange) -> types.CallToolResult:
-    call = exchange.call
+def tool_result(tool: Tool, value: object, inbound: Inbound) -> types.CallToolResult:
+    call = inbound.call
     data = _as_object(value)
     properties = tool.output_schema.get("properties", {})
     for key in ("notes", "nextCursor"):
@@ -31,11 +31,11 @@ def tool_result(tool: Tool, value: object, exchange: Exchange) -> types.CallTool
             data[f"api_{key}"] = data.pop(key)
     cleaner = _Cleaner(call)
     data = cleaner.clean(data, tool.output_schema, ())
-    shrinker = Shrinker(call, notes_of(call), tool.paged, unbreakable={*exchange.links, *exchange.handles})
+    shrinker = Shrinker(call, notes_of(call), tool.paged, unbreakable={*inbound.links, *inbound.handles})
     data, text = shrinker.fit(data)
     links = [
         types.ResourceLink(uri=uri, name=item.name, description=item.description, mime_type=item.mime_type)
-        for uri, item in exchange.links.items()
+        for uri, item in inbound.links.items()
         if uri in text and re.search(rf"{re.escape(uri)}(?![\w/%-])", text)
     ]
     return types.CallToolResult(

@@ -10,7 +10,7 @@ from .definitions import Service
 from .environment import setting
 
 HIDDEN = "[hidden]"
-URL = re.compile(r"\b[a-zA-Z][a-zA-Z0-9+]{0,15}://[^\s\"'<>]*[^\s\"'<>.,;:)]")
+_URL = re.compile(r"\b[a-zA-Z][a-zA-Z0-9+]{0,15}://[^\s\"'<>]*[^\s\"'<>.,;:)]")
 
 
 def configured_secrets(service: Service) -> set[str]:
@@ -36,7 +36,7 @@ def hide_hosts(text: str, hosts: Iterable[str]) -> str:
     if not patterns:
         return text
     host = re.compile("|".join(patterns))
-    return host.sub(HIDDEN, URL.sub(lambda url: HIDDEN if host.search(url[0].lower()) else url[0], text))
+    return host.sub(HIDDEN, _URL.sub(lambda url: HIDDEN if host.search(url[0].lower()) else url[0], text))
 
 
 @lru_cache(maxsize=256)

@@ -11,7 +11,7 @@ from typing import Any
 from mcp.server.request_state import AESGCMRequestStateCodec, InvalidRequestState
 
 from .environment import setting
-from .exchange import current_exchange
+from .inbound import current_inbound
 
 
 class BadSeal(Exception):
@@ -50,12 +50,12 @@ def fallback_secret(prefix: str) -> str:
 
 
 def _binding(purpose: str) -> str:
-    exchange = current_exchange.get()
-    return digest([exchange.service.name, purpose, exchange.call.caller])
+    inbound = current_inbound.get()
+    return digest([inbound.service.name, purpose, inbound.call.caller])
 
 
 def _codec() -> AESGCMRequestStateCodec:
-    prefix = current_exchange.get().service.prefix
+    prefix = current_inbound.get().service.prefix
     current = setting(f"{prefix}_SECRET", str, "") or fallback_secret(prefix)
     return _key_ring(current, setting(f"{prefix}_PREVIOUS_SECRET", str, current))
 

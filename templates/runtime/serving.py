@@ -16,9 +16,8 @@ from .confirmation import Unanswered
 from .definitions import ApiT, Schema, Service, Tool
 from .environment import setting
 from .errors import ToolError
-from .exchange import answering, contained
 from .failures import report
-from .logs import silence_url_logs
+from .inbound import answering, contained
 from .options import offered, require
 from .resources import Library
 from .results import tool_result
@@ -77,22 +76,22 @@ class ServiceServer(Server[Any]):
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         tool = self._find(params.name)
-        with answering(self.service, context, tool.name, tool.limits) as exchange:
-            exchange.params = params
+        with answering(self.service, context, tool.name, tool.limits) as inbound:
+            inbound.params = params
             try:
                 with contained():
                     arguments = tool_input(tool, params.arguments)
                     require(tool.needs)
-                    exchange.call.fingerprint = fingerprint(tool, arguments)
-                    result = tool_result(tool, await tool.run(context.lifespan_context, arguments), exchange)
+                    inbound.call.fingerprint = fingerprint(tool, arguments)
+                    result = tool_result(tool, await tool.run(context.lifespan_context, arguments), inbound)
             except Unanswered as question:
-                exchange.outcome = "input_required"
+                inbound.outcome = "input_required"
                 return question.result
             except ToolError as error:
-                exchange.fail(error)
-                text = await report(error, exchange.call, tool.steps)
+                inbound.fail(error)
+                text = await report(error, inbound.call, tool.steps)
                 return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
-            exchange.outcome = "ok"
+            inbound.outcome = "ok"
             return result
 
     def _find(self, name: str) -> Tool:
@@ -127,7 +126,6 @@ def build_server(
         if tool.name in tools:
             raise ValueError(f"Two tools are named {tool.name}. Rename the hand-written one, or hide the recipe's.")
         tools[tool.name] = tool
-    silence_url_logs()
     return ServiceServer(service, tools, auth, transport)
 
 

@@ -11,8 +11,7 @@ from opentelemetry import trace
 
 from .call import Write, current_call, current_step
 from .errors import ApiError, Remedy, ToolError
-from .exchange import contained
-from .failures import explain
+from .inbound import contained
 
 T = TypeVar("T")
 _tracer = trace.get_tracer(__name__)
@@ -82,7 +81,7 @@ async def or_skip(work: Callable[[], Awaitable[T]]) -> T | None:
             return await work()
     except ToolError as error:
         path = ".".join(error.step or current_step.get())
-        current_call.get().note(f"{f'Step `{path}`' if path else 'A step'} failed and was skipped: {explain(error)}")
+        current_call.get().note(f"{f'Step `{path}`' if path else 'A step'} failed and was skipped: {error.message}")
         return None
 
 
@@ -112,5 +111,5 @@ def _reword(error: ApiError, errors: Mapping[int | str, str]) -> None:
     text = next((texts[label] for label in _labels(error) if label in texts), None)
     if text is not None:
         # The original of a 401 names the variable to set, which the operator needs whatever the recipe says.
-        error.message = f"{text} {explain(error)}" if error.status == 401 else text
+        error.message = f"{text} {error.message}" if error.status == 401 else text
         error.reworded = True

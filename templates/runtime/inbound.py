@@ -32,7 +32,7 @@ class Identity:
 
 
 @dataclass
-class Exchange:
+class Inbound:
     service: Service
     context: ServerRequestContext[Any]
     call: Call
@@ -67,7 +67,7 @@ class Exchange:
             await self.report_progress()
 
 
-current_exchange: ContextVar[Exchange] = ContextVar("current_exchange")
+current_inbound: ContextVar[Inbound] = ContextVar("current_inbound")
 
 
 @contextmanager
@@ -83,7 +83,7 @@ def contained() -> Iterator[None]:
 
 
 @contextmanager
-def answering(service: Service, context: ServerRequestContext[Any], name: str, limits: Limits) -> Iterator[Exchange]:
+def answering(service: Service, context: ServerRequestContext[Any], name: str, limits: Limits) -> Iterator[Inbound]:
     """Make a call current for the block, and log it afterwards."""
     identity: Identity = getattr(context.request, "scope", {}).get(IDENTITY) or Identity()
     call = Call(
@@ -94,27 +94,27 @@ def answering(service: Service, context: ServerRequestContext[Any], name: str, l
         forwarded_headers=identity.forwarded_headers,
         secrets=configured_secrets(service) | ({identity.token} if identity.token else set()),
     )
-    exchange = Exchange(service, context, call)
-    call.on_response = exchange.report_progress
-    call_mark, exchange_mark = current_call.set(call), current_exchange.set(exchange)
+    inbound = Inbound(service, context, call)
+    call.on_response = inbound.report_progress
+    call_mark, inbound_mark = current_call.set(call), current_inbound.set(inbound)
     wants_progress = (context.meta or {}).get("progress_token") is not None
-    heartbeat = asyncio.create_task(exchange.heartbeat()) if wants_progress else None
+    heartbeat = asyncio.create_task(inbound.heartbeat()) if wants_progress else None
     started = time.monotonic()
     try:
-        yield exchange
+        yield inbound
     finally:
         if heartbeat:
             heartbeat.cancel()
-        _log(exchange, time.monotonic() - started)
-        current_exchange.reset(exchange_mark)
+        _log(inbound, time.monotonic() - started)
+        current_inbound.reset(inbound_mark)
         current_call.reset(call_mark)
 
 
-def _log(exchange: Exchange, seconds: float) -> None:
-    call, failure = exchange.call, exchange.failure
+def _log(inbound: Inbound, seconds: float) -> None:
+    call, failure = inbound.call, inbound.failure
     fields = {
         "name": call.tool,
-        "outcome": exchange.outcome,
+        "outcome": inbound.outcome,
         "ms": round(seconds * 1000),
         "requests": call.requests_made,
         "writes": len(call.writes),
@@ -123,4 +123,4 @@ def _log(exchange: Exchange, seconds: float) -> None:
         "status": failure.status if isinstance(failure, ApiError) else None,
     }
     known = {key: value for key, value in fields.items() if value is not None}
-    logger.info(exchange.context.method, extra={"fields": known})
+    logger.info(inbound.context.method, extra={"fields": known})
