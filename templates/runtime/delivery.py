@@ -9,7 +9,7 @@ from opentelemetry import trace
 
 from .auth import Credential, OAuth2, choose_schemes, credential, wanted
 from .call import current_call
-from .connections import Connections, Answer
+from .connections import Answer, Connections
 from .errors import ApiError, Remedy, ToolError
 from .oauth import Grants
 from .refusals import refusal, retry_after

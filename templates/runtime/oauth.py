@@ -8,7 +8,7 @@ from urllib.parse import quote_plus, urlencode
 import httpx2
 
 from .auth import Credential, OAuth2, basic, hide
-from .connections import Connections, Answer
+from .connections import Answer, Connections
 from .environment import setting
 from .errors import Remedy, ToolError
 from .jsondata import dig
@@ -56,7 +56,8 @@ class Grant:
         if not (isinstance(token, str) and token and token.isprintable()):
             message = f"The API's login service gave no token (status {answer.status}). Check {self._source}."
             raise ToolError(message, Remedy.ASK_OPERATOR)
-        lifetime = convert(dig(data, "expires_in"), float) or math.inf
+        stated = convert(dig(data, "expires_in"), float)
+        lifetime = math.inf if stated is None else stated
         self._token = token
         self._expires = time.monotonic() + lifetime - min(_RENEW_EARLY_SECONDS, lifetime / 10)
         if self._refresh and isinstance(refresh, str) and refresh:

@@ -1,0 +1,102 @@
+"""Responses that disagree with their spec, and data on its way into a result."""
+
+from __future__ import annotations
+
+from datetime import datetime, timedelta, timezone
+
+import httpx2
+import pytest
+from pydantic import Field
+from toolchef_templates.runtime.errors import Remedy, ToolError
+from toolchef_templates.runtime.jsondata import NULL, Blob, Model, dig, identifying, plain
+from toolchef_templates.runtime.request import Request
+
+from support.upstream import Rig, status
+
+
+class Order(Model):
+    cents: int | None = Field(None, alias="totalCents")
+    name: str | None = None
+    ratio: float | None = None
+    paid: bool | None = None
+    ids: list[int | None] | None = None
+    parts: list[Order] | None = None
+
+
+def read(answer, how, method="GET"):
+    async def work(client):
+        return how(await client.send(Request(method, "/r")))
+
+    rig = Rig(answer)
+    return rig.run(work), rig.call.notes
+
+
+def typed(content, media_type):
+    return httpx2.Response(200, content=content, headers={"Content-Type": media_type})
+
+
+@pytest.mark.parametrize(
+    ("given", "kept", "notes"),
+    [
+        ({"totalCents": "12", "name": 7, "paid": "true"}, {"totalCents": 12, "name": "7", "paid": True}, 0),
+        ({"totalCents": 12.0, "ratio": "0.5"}, {"totalCents": 12, "ratio": 0.5}, 0),
+        ({"ratio": 2**60 + 1, "new": [1]}, {"ratio": 2**60 + 1, "new": [1]}, 0),
+        ({"totalCents": True, "ratio": True, "name": {"a": 1}, "paid": 2}, {}, 4),
+        ({"totalCents": 1.5, "ids": ["007", 1, "x", "2"]}, {"ids": [1, 2]}, 2),
+        ({"parts": [None, {"name": 1, "parts": "x"}, None, {}]}, {"parts": [{"name": "1"}, {}]}, 1),
+    ],
+)
+def test_fields_are_converted_or_left_out(given, kept, notes):
+    order, told = read(given, lambda reply: reply.model(Order))
+    assert (repr(plain(order)), len(told)) == (repr(kept), notes)
+
+
+def test_other_top_level_shapes():
+    assert read(status(204), lambda reply: reply.model(Order)) == (Order(), [])
+    assert read(typed(b"null", "application/json"), lambda reply: reply.array(list[Order])) == ([], [])
+    assert read([1, None, "2"], lambda reply: reply.array(list[int | None])) == ([1, None, 2], [])
+    assert read([None, {"name": "a"}], lambda reply: reply.array(list[Order])) == ([Order(name="a")], [])
+    assert read(typed(b"1.10", "text/plain"), lambda reply: reply.scalar(str)) == ("1.10", [])
+    orders, notes = read({"name": "a"}, lambda reply: reply.array(list[Order]))
+    assert (orders, len(notes)) == ([Order(name="a")], 1)
+
+
+@pytest.mark.parametrize(
+    ("answer", "content"),
+    [
+        (typed(b'\xef\xbb\xbf{"a": "\\ud800"}', "application/problem+json"), {"a": "?"}),
+        (typed('{"a": "é"}'.encode("latin-1"), "application/json; charset=latin-1"), {"a": "é"}),
+        (typed(b"[1]", "text/plain; charset=nonsense"), "[1]"),
+        (typed(b"\x89PNG", "image/png"), Blob("image/png", b"\x89PNG")),
+        (status(204), {"ok": True}),
+    ],
+)
+def test_content_goes_by_the_real_type(answer, content):
+    assert read(answer, lambda reply: reply.content()) == (content, [])
+
+
+@pytest.mark.parametrize(
+    ("answer", "remedy"),
+    [
+        (typed(b"<html>Sign in", "text/html"), Remedy.ASK_OPERATOR),
+        (typed(b'{"a": [1,', "application/json"), Remedy.TRY_LATER),
+        (typed(b"[" * 100_000, "application/json"), Remedy.TRY_LATER),
+    ],
+)
+def test_missing_json_fails_a_read_but_not_a_write(answer, remedy):
+    with pytest.raises(ToolError) as caught:
+        read(answer, lambda reply: reply.model(Order))
+    assert caught.value.remedy is remedy
+    assert read(answer, lambda reply: reply.json(), "POST")[0] == {"ok": True}
+
+
+def test_plain_data():
+    noon = datetime(2026, 1, 1, 12, tzinfo=timezone(timedelta(hours=5)))
+    data = {"a": [None, NULL, float("nan"), 0, False], "b": None, "at": noon, "for": timedelta(hours=1)}
+    assert plain(data) == {"a": [0, False], "at": "2026-01-01T07:00:00Z", "for": 3600}
+
+
+def test_fields_by_wire_name():
+    order = Order.model_validate({"totalCents": 1, "name": "Ana", "id": 7, "owner_id": 2, "more": {"x": 3}})
+    assert [dig(order, "totalCents"), dig(order, "more", "x"), dig(order, "name", "x")] == [1, 3, None]
+    assert identifying(order) == {"id": 7, "name": "Ana"}
