@@ -16,6 +16,7 @@ _JSON_START = re.compile(r"\s*[{\[]")
 _MOST_CHARACTERS_TO_RETRY = 1_000_000
 _ANCHOR, _ALIAS = (re.compile(rf"[{mark}](?<!\w.)(?=([^ \t\n,\[\]{{}}]{{1,64}}))") for mark in "&*")
 _EXTREME_INDENT = re.compile(r"\n[ \t?:-]{1000}")
+_PADDED_KEY = re.compile(r"0(?<=[\s{,]0)\w+:\s")
 _LONG_INTEGER = re.compile(r"(?<![\w.])[-+]?[0-9]{19,308}(?![\w.])")
 
 
@@ -75,9 +76,9 @@ def _is_safe_for_yaml12(text: str) -> bool:
 class _Plain:
     """Copies parsed YAML into what JSON would give. A `ValueError` means that py-yaml12 has lost something."""
 
-    def __init__(self, name: str, rounded_text: str = "") -> None:
+    def __init__(self, name: str, text: str = "") -> None:
         self._name = name
-        self._rounded_text = rounded_text
+        self._text = text
 
     def convert(self, value: Any, depth: int = 1) -> Any:
         if isinstance(value, dict | list):
@@ -86,7 +87,9 @@ class _Plain:
             if isinstance(value, list):
                 return [item if type(item) is str else self.convert(item, depth + 1) for item in value]
             mapping = {
-                key if type(key) is str else _key(key): item if type(item) is str else self.convert(item, depth + 1)
+                key if type(key) is str else self._key(key): item
+                if type(item) is str
+                else self.convert(item, depth + 1)
                 for key, item in value.items()
             }
             return _merge(mapping) if "<<" in mapping else mapping
@@ -95,6 +98,16 @@ class _Plain:
         if isinstance(value, float) and abs(value) >= 2**63:
             return self._exact(value)
         return value
+
+    def _key(self, key: object) -> str:
+        """py-yaml12 reads the key `1.10` as 1.1, and `007` as 7."""
+        if type(key) is not int or self._has_padded_key:
+            raise ValueError("the key's spelling is lost")
+        return str(key)
+
+    @cached_property
+    def _has_padded_key(self) -> bool:
+        return bool(_PADDED_KEY.search(self._text))
 
     def _exact(self, rounded: float) -> int | float:
         """py-yaml12 rounds an integer past 64 bits to a float, so its digits are looked up in the text."""
@@ -106,16 +119,9 @@ class _Plain:
     @cached_property
     def _long_integers(self) -> dict[float, set[int]]:
         found: dict[float, set[int]] = {}
-        for digits in _LONG_INTEGER.findall(self._rounded_text):
+        for digits in _LONG_INTEGER.findall(self._text):
             found.setdefault(float(digits), set()).add(int(digits))
         return found
-
-
-def _key(key: object) -> str:
-    # Python holds `1` and `true` for one key, and `1.10` has become `1.1`. Status codes are the common, safe case.
-    if type(key) is int and 100 <= key < 600:
-        return str(key)
-    raise ValueError("the key's spelling is lost")
 
 
 def _merge(mapping: dict[str, Any]) -> dict[str, Any]:

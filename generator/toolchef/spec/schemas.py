@@ -66,7 +66,7 @@ class SchemaReader:
         if kind != "object":
             return schema
         values = self._values(parts)
-        properties, required = _properties(parts), required_names(parts)
+        properties, required = _properties(parts), required_names(parts) | _required_either_way(parts)
         fields = {name: Field(name, True, values or (lambda: ANY)) for name in required}
         if stated(parts, "discriminator") and not stated(parts, "oneOf", "anyOf"):
             fields |= self._subtype_fields(wholes, required)
@@ -134,6 +134,15 @@ def _open_alternatives(choice: Node, parts: list[Node]) -> list[Node]:
             # A subtype has come upon the list of subtypes in its base. The other case is a union that lists itself.
             return []
     return [] if all(_only_requires(node) for node in alternatives) else alternatives
+
+
+def _required_either_way(parts: Sequence[Node]) -> set[str]:
+    """What every alternative requires, of a choice between lists of required names."""
+    names: set[str] = set()
+    for alternatives in map(Node.elements, stated(parts, "oneOf", "anyOf")):
+        if alternatives and all(map(_only_requires, alternatives)):
+            names |= set.intersection(*(required_names(parts_of([node])) for node in alternatives))
+    return names
 
 
 def _only_requires(alternative: Node) -> bool:

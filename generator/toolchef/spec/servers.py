@@ -9,7 +9,8 @@ from toolchef.spec.document import Document, Node
 from toolchef.spec.endpoint import Endpoint
 
 _VARIABLE = re.compile(r"\{([^{}]+)\}")
-_AUTHORITY = re.compile(r"^([^/]*//[^/]*|[^/]*[.{:][^/]*)")
+# What may stand before the path: an origin, a host without its scheme, a variable for either, or dots.
+_AUTHORITY = re.compile(r"^([^/]*//[^/]*|[^/]*(\.[a-z]|[{:])[^/]*|\.+(?=/|$))")
 
 
 def read_base(document: Document) -> tuple[str | None, str]:

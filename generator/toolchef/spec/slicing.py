@@ -91,9 +91,11 @@ class _Slice:
                 result[key] = self._object(child, depth + 1)
         return result
 
-    def _schema(self, node: Node) -> Any:
+    def _schema(self, node: Node, depth: int = 0) -> Any:
+        if depth > MAX_DEPTH:
+            raise node.error("the references form a loop")
         if isinstance(node.value, list):
-            return [self._schema(element) for element in node.elements()]
+            return [self._schema(element, depth + 1) for element in node.elements()]
         if not isinstance(node.value, dict):
             return node.value
         result: dict[str, Any] = {}
@@ -101,9 +103,9 @@ class _Slice:
             if key == "$ref":
                 result[key] = self._refer(node.target())
             elif key in _SCHEMA_HOLDERS:
-                result[key] = self._schema(child)
+                result[key] = self._schema(child, depth + 1)
             elif key in _SCHEMA_MAPS and isinstance(child.value, dict):
-                result[key] = {name: self._schema(entry) for name, entry in child.entries().items()}
+                result[key] = {name: self._schema(entry, depth + 1) for name, entry in child.entries().items()}
             elif key == "discriminator":
                 result[key] = self._discriminator(node)
             else:

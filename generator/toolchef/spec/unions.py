@@ -58,7 +58,7 @@ def _widen(group: Sequence[Schema]) -> Schema:
     bounds = {}
     for keyword in group[0].bounds:
         numbers = [schema.bounds[keyword] for schema in group if keyword in schema.bounds]
-        if len(numbers) == len(group) and (keyword != "multipleOf" or _shared(numbers)):
+        if len(numbers) == len(group) and (keyword != "multipleOf" or len(set(numbers)) == 1):
             bounds[keyword] = max(numbers) if "max" in keyword.lower() else min(numbers)
     return replace(
         group[0],
