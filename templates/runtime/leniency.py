@@ -3,6 +3,7 @@
 import copy
 import json
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, TypeVar, cast, get_args, get_origin
 
@@ -21,28 +22,31 @@ _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]{1,99})?([eE][-+]?[0-9]{1,2
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
-def conform(data: Json, annotation: Any) -> object:
-    """Data as a model, a list, a scalar or free JSON; None for what cannot be made to fit."""
-    if data is None or annotation is object:
-        return data
-    if isinstance(annotation, type) and issubclass(annotation, Model):
-        return read_model(data, annotation) if isinstance(data, dict) else _leave_out(data, "an item")
+def reader(annotation: Any) -> Callable[[Json], object]:
+    """A function that reads data as a model, a list, a scalar or free JSON, and gives None for what cannot fit."""
     arguments = get_args(annotation)
+    if annotation is object:
+        return lambda data: data
     if type(None) in arguments:
-        return conform(data, next(argument for argument in arguments if argument is not type(None)))
+        return reader(next(argument for argument in arguments if argument is not type(None)))
     if get_origin(annotation) is list:
-        if not isinstance(data, list):
-            return _leave_out(data, "an item")
-        items = [conform(item, arguments[0]) for item in data]
+        read = reader(arguments[0])
         takes_null = arguments[0] is object or type(None) in get_args(arguments[0])
-        return items if takes_null else [item for item in items if item is not None]
-    converted = convert(data, annotation)
-    return _leave_out(data, "a value") if converted is None else converted
+        return lambda data: (
+            [item for item in map(read, data) if takes_null or item is not None]
+            if isinstance(data, list)
+            else _leave_out(data, "an item")
+        )
+    if issubclass(annotation, Model):
+        return lambda data: read_model(data, annotation) if isinstance(data, dict) else _leave_out(data, "an item")
+    return lambda data: _leave_out(data, "a value") if (value := convert(data, annotation)) is None else value
 
 
 def read_model(data: dict[str, Json], cls: type[M]) -> M:
     try:
-        return cls.model_validate(data)
+        # This runs once per row, where model_validate's handling of its options adds up.
+        model: M = cls.__pydantic_validator__.validate_python(data)
+        return model
     except ValidationError as error:
         faults = error.errors(include_url=False)
     # Pages are compared as they came, so the repairs go to a copy.

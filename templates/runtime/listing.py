@@ -11,7 +11,7 @@ from .client import Client
 from .cursors import Batch, Position, bad_cursor, digest
 from .errors import Remedy, ToolError
 from .jsondata import Json
-from .leniency import conform, convert
+from .leniency import convert, reader
 from .links import link_token, resumed
 from .paging import Paging, look_up
 from .reply import Reply
@@ -109,9 +109,10 @@ class _Walk(Generic[T]):
         after = None if self.ended else self._place
 
         def fresh() -> Iterator[tuple[int, T]]:
+            read = reader(self._listing.row)
             for index in range(skip, len(rows)):
                 repeated = known and known.get(_id(rows[index])) == rows[index]
-                if not repeated and (row := conform(rows[index], self._listing.row)) is not None:
+                if not repeated and (row := read(rows[index])) is not None:
                     yield index, cast(T, row)
 
         def position(index: int) -> Position | None:

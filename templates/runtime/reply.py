@@ -13,7 +13,7 @@ from .call import current_call
 from .connections import Answer
 from .errors import Remedy, ToolError
 from .jsondata import Blob, Json, Model
-from .leniency import conform, describe, read_model
+from .leniency import describe, read_model, reader
 
 M = TypeVar("M", bound=Model)
 T = TypeVar("T")
@@ -32,7 +32,7 @@ def parse_json(answer: Answer) -> Json:
     if not answer.content or answer.content.isspace():
         return None
     try:
-        return from_json(answer.content)
+        return from_json(answer.content, cache_strings="keys")
     except ValueError:
         pass
     try:
@@ -81,11 +81,11 @@ class Reply:
         if not isinstance(data, list):
             current_call.get().note(f"The API sent {describe(data)} instead of a list; it was read as the only item.")
             data = [data]
-        return cast(list[T], conform(data, cls))
+        return cast(list[T], reader(cls)(data))
 
     def scalar(self, cls: type[T]) -> T | None:
         unquoted = self._media_type == "text/plain" and not isinstance(self.peek(), str)
-        return cast(T | None, conform((self.text() or None) if unquoted else self.data(), cls))
+        return cast(T | None, reader(cls)((self.text() or None) if unquoted else self.data()))
 
     def json(self) -> Json:
         data = self.data()
