@@ -34,7 +34,11 @@ DOCUMENTS = {
     "openapi": spec({"GET /{id}": OPERATION}, {"Pet": PET, "Cat": {"allOf": [ref("Pet")]}}, schemes=SCHEMES),
     "swagger": swagger(
         {"/r": {"parameters": SWAGGER_PARAMETERS, "put": {"responses": {"200": {"schema": STR}}}}},
-        host="h", basePath="/", schemes=["http"], consumes=["a/b"], produces=["application/json"],
+        host="h",
+        basePath="/",
+        schemes=["http"],
+        consumes=["a/b"],
+        produces=["application/json"],
     ),
 }
 

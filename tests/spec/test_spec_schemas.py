@@ -154,7 +154,7 @@ def test_cycles(tmp_path):
 
 
 def test_alternatives_that_multiply_are_refused(tmp_path):
-    written = {"allOf": [{"oneOf": [obj(a=STR), obj(b=STR), obj(c=STR)]}] * 12}
+    written = {"allOf": [{"oneOf": [obj(a=STR), obj(b=STR), obj(c=STR)]}] * 9}
     assert "too many alternatives" in refusal(lambda: schema(tmp_path, written))
 
 
