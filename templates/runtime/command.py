@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from mcp import stdio_server
 from mcp.server import Server
 from starlette.applications import Starlette
 
@@ -18,6 +17,7 @@ from .errors import ToolError
 from .logs import configure_logging
 from .options import listed, offered
 from .serving import ServiceServer
+from .stdio import serve_stdio
 from .validation import nearest
 
 logger = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ def main(create_server: Callable[[], Server[Any]]) -> None:
             else:
                 # What is loaded by now lasts as long as the process, so the collector can skip it.
                 gc.freeze()
-                asyncio.run(_serve_stdio(server))
+                asyncio.run(serve_stdio(server))
     except ToolError as error:
         sys.exit(f"error: {error.message}")
 
@@ -78,8 +78,3 @@ def _prepared(create_server: Callable[[], Server[Any]]) -> ServiceServer:
     if 0 < len(setting(f"{prefix}_SECRET", str, "")) < SHORTEST_SAFE_SECRET:
         logger.warning(f"{prefix}_SECRET is short enough to guess. Use {SHORTEST_SAFE_SECRET} random characters.")
     return server
-
-
-async def _serve_stdio(server: Server[Any]) -> None:
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
