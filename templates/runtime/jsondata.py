@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from enum import Enum
-from typing import Final, TypeAlias
+from typing import Final, Self, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, ModelWrapValidatorHandler, model_validator
 from pydantic_core import CoreSchema, core_schema
 
 Json: TypeAlias = object
@@ -35,7 +35,16 @@ class Model(BaseModel):
     """A response object. It declares the fields that tools read, and keeps the others as they came."""
 
     # Strict, because pydantic's own conversions can lose meaning (true becomes 1); leniency.py makes the safe ones.
-    model_config = ConfigDict(extra="allow", strict=True, defer_build=True, protected_namespaces=())
+    model_config = ConfigDict(strict=True, defer_build=True, protected_namespaces=())
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_the_rest(cls, data: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        # extra="allow" would copy every undeclared field, which takes about as long as parsing them did.
+        model = validate(data)
+        if isinstance(data, dict):
+            object.__setattr__(model, "__pydantic_extra__", data)
+        return model
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: type[BaseModel], handler: GetCoreSchemaHandler, /) -> CoreSchema:
@@ -69,7 +78,7 @@ def members(value: object) -> Iterator[tuple[str, object]] | None:
         return ((str(key), item) for key, item in value.items())
     if isinstance(value, Model):
         declared = {field.alias or name: getattr(value, name) for name, field in type(value).model_fields.items()}
-        return iter((declared | (value.model_extra or {})).items())
+        return iter(((value.model_extra or {}) | declared).items())
     if dataclasses.is_dataclass(value) and not isinstance(value, Blob):
         fields = dataclasses.fields(value)
         return ((field.metadata.get("key", field.name), getattr(value, field.name)) for field in fields)

@@ -100,3 +100,8 @@ def test_fields_by_wire_name():
     order = Order.model_validate({"totalCents": 1, "name": "Ana", "id": 7, "owner_id": 2, "more": {"x": 3}})
     assert [dig(order, "totalCents"), dig(order, "more", "x"), dig(order, "name", "x")] == [1, 3, None]
     assert identifying(order) == {"id": 7, "name": "Ana"}
+
+
+def test_undeclared_fields_tell_models_apart():
+    one, same, other = (Order.model_validate({"parts": [{"colour": colour}]}) for colour in ("red", "red", "blue"))
+    assert (one == same, one == other, plain(other)) == (True, False, {"parts": [{"colour": "blue"}]})
