@@ -3,8 +3,11 @@
 import ast
 import keyword
 import re
+import sys
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 from toolchef.diagnostics import Diagnostic, Span, ToolchefError
 from toolchef.recipe.nodes import Scalar
@@ -104,6 +107,8 @@ def parse_expression(scalar: Scalar, start: int = 0, end: int | None = None) -> 
         tree = None
     if tree is None or _is_too_deep(tree):
         raise too_complex(f"the expression is nested more than {MOST_DEPTH} levels deep")
+    if sys.version_info < (3, 12) and "\n" in text:
+        _place_holes(tree, text)
     return Expression(text, tree, scalar, start)
 
 
@@ -122,6 +127,31 @@ def _parse(text: str) -> ast.expr:
         except SyntaxError as error:
             error.lineno = max(1, (error.lineno or 1) - 1)
             raise
+
+
+def _place_holes(tree: ast.AST, text: str) -> None:
+    """Python 3.11 misplaces what is inside an f-string of several lines, so each hole is parsed again in place."""
+    for node in ast.walk(tree):
+        if not isinstance(node, ast.JoinedStr) or node.lineno == node.end_lineno:
+            continue
+        position = _index(text, node.lineno, node.col_offset)
+        for hole in (part for part in node.values if isinstance(part, ast.FormattedValue)):
+            for brace in re.compile(r"\{").finditer(text, position):
+                if placed := _same_at(text, brace.end(), hole.value):
+                    hole.value, position = placed, brace.end()
+                    break
+
+
+def _same_at(text: str, start: int, wanted: ast.expr) -> ast.expr | None:
+    """`wanted` with true positions, if it is what the text holds from `start`."""
+    *lines, line = text[:start].split("\n")
+    margin = "(\n" + "\n" * len(lines) + " " * len(line.encode())
+    for end in islice(re.compile(r"[}!:=]").finditer(text, start), MOST_DEPTH):
+        with suppress(SyntaxError):
+            found = _parse(f"{margin}{text[start : end.start()]})")
+            if ast.dump(found) == ast.dump(wanted):
+                return ast.increment_lineno(found, -1)
+    return None
 
 
 def _is_too_deep(tree: ast.expr) -> bool:

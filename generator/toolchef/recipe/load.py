@@ -1,5 +1,7 @@
 """From a path to a recipe and the problems in it."""
 
+from bisect import bisect_right
+from dataclasses import replace
 from pathlib import Path
 
 from toolchef.diagnostics import Diagnostic, Span, ToolchefError
@@ -21,10 +23,26 @@ def load_recipe(path: Path) -> tuple[Recipe, list[Diagnostic]]:
         raise ToolchefError(refusal)
     reader = Reader()
     recipe = reader.model(Recipe, root, path.name, root.span).model_copy(update={"path": path})
-    found = ToolchefError(*problems, *reader.problems)
+    found = ToolchefError(*_with_tools([*problems, *reader.problems], recipe))
     if not recipe.name or not recipe.apis:
         raise found
     return recipe, list(found.diagnostics)
+
+
+def _with_tools(problems: list[Diagnostic], recipe: Recipe) -> list[Diagnostic]:
+    """Names the tool in whose lines each problem stands."""
+    sections = recipe.node.entries.values() if isinstance(recipe.node, Mapping) else ()
+    owners: dict[tuple[int, int], str | None] = {_position(key.span): None for key, _ in sections}
+    owners |= {_position(tool.span): name for name, tool in recipe.tools.items()}
+    starts = sorted({(0, 0), *owners})
+    return [
+        replace(problem, tool=owners.get(starts[bisect_right(starts, _position(problem.span)) - 1]))
+        for problem in problems
+    ]
+
+
+def _position(span: Span | None) -> tuple[int, int]:
+    return (span.line, span.column) if span else (0, 0)
 
 
 def _why_no_recipe(root: Node) -> Diagnostic | None:

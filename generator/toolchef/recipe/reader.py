@@ -18,7 +18,6 @@ from toolchef.recipe.nodes import Entry, Mapping, Node, Scalar, Sequence, is_nul
 from toolchef.recipe.returns import ProjectedField, Projection, Returns, Shape
 from toolchef.recipe.steps import Each, Step
 from toolchef.recipe.text import Text
-from toolchef.recipe.tools import Tool
 from toolchef.recipe.values import UnreadableError, ValueReader, unread_expression
 
 M = TypeVar("M", bound=Model)
@@ -135,10 +134,8 @@ class Reader(ValueReader):
             return {}
         if not isinstance(node, Mapping):
             raise self.mismatch(node, name, "a map", "write one `name: value` on each line, with no dash")
-        result = {}
+        result: dict[Any, Any] = {}
         for written, (key, value) in node.entries.items():
-            if value_type is Tool:
-                self.tool = written
             with suppress(UnreadableError):
                 read = written if key_type is str else self.status(key, name)
                 if read in result:
@@ -150,8 +147,6 @@ class Reader(ValueReader):
                     result[read] = self.model(Input, value, f"{name}.{written}", key.span)
                 else:
                     result[read] = self._value(value_type, value, written, key.span)
-        if value_type is Tool:
-            self.tool = None
         return result
 
     def _list(self, item_type: Any, node: Node, name: str) -> tuple[Any, ...]:

@@ -56,4 +56,4 @@ class Recipe(Model):
     @property
     def apis(self) -> dict[str | None, Api]:
         """Every API by name. The one under `api` has the name None."""
-        return {None: self.api} if self.api else {name: api for name, api in self.named_apis.items()}
+        return {None: self.api} if self.api else dict(self.named_apis.items())

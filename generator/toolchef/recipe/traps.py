@@ -95,7 +95,8 @@ def is_balanced(text: str) -> bool:
 
 def outer_commas(text: str, start: int, end: int) -> tuple[list[int], int | None]:
     """The commas directly inside the bracket at `start`, and where it closes."""
-    depth, commas = 0, []
+    depth = 0
+    commas: list[int] = []
     for match in _PUNCTUATION.finditer(text, start, end):
         depth += (match[0] in "([{") - (match[0] in ")]}")
         if not depth:

@@ -39,10 +39,9 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
 class ValueReader:
     def __init__(self) -> None:
         self.problems: list[Diagnostic] = []
-        self.tool: str | None = None
 
     def report(self, *problems: Diagnostic | None) -> None:
-        self.problems += [replace(problem, tool=self.tool) for problem in problems if problem]
+        self.problems += filter(None, problems)
 
     def refuse(self, code: str, message: str, span: Span, advice: str | None = None) -> UnreadableError:
         self.report(Diagnostic(code, message, span, advice))
@@ -114,6 +113,9 @@ class ValueReader:
         if not isinstance(scalar.data, str):
             return constant(scalar)
         self.report(scalar.trap)
+        if scalar is not node:
+            # Written as YAML, its bare words may be text or names, so checking them would be guessing.
+            return Expression(scalar.text, None, scalar)
         try:
             return parse_expression(scalar, start)
         except ToolchefError as error:
