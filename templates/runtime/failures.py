@@ -8,6 +8,7 @@ from .errors import Remedy, ToolError
 from .inbound import contained
 from .scrubbing import hide_hosts, hide_secrets
 
+LONGEST_MESSAGE = 8000
 UNDO_SECONDS = 20
 REQUESTS_PER_UNDO = 5
 
@@ -18,9 +19,12 @@ def discreet(text: str, call: Call) -> str:
 
 async def report(error: ToolError, call: Call, steps: Sequence[str] = ()) -> str:
     """Run the undos that a failure calls for, and describe it all."""
+    # A recipe's message can quote API data of any size. Secrets go before the cut, which could split one.
+    message = discreet(error.message, call)
+    message = message if len(message) <= LONGEST_MESSAGE else f"{message[:LONGEST_MESSAGE]}…"
     if not call.writes:
-        return discreet(f"{error.message}\n{error.remedy.value}", call)
-    lines = [f"Step `{'.'.join(error.step)}` failed: {error.message}" if error.step else error.message]
+        return f"{message}\n{error.remedy.value}"
+    lines = [f"Step `{'.'.join(error.step)}` failed: {message}" if error.step else message]
     done = [write for write in call.writes if write.outcome_known]
     unknown = [write for write in call.writes if not write.outcome_known]
     undoing = _undo_call(call)

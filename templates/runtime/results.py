@@ -15,6 +15,7 @@ from .scrubbing import hide_secrets
 from .shrinking import Shrinker, compact
 from .validation import has_type
 
+FIRST_REVISION_WITH_LINKS = "2025-06-18"
 MOST_NOTES = 12
 LONGEST_NOTE = 400
 LARGEST_IMAGE_BYTES = 3_750_000  # 5 MB as base64
@@ -36,7 +37,9 @@ def tool_result(tool: Tool, value: object, inbound: Inbound) -> types.CallToolRe
     links = [
         types.ResourceLink(uri=uri, name=item.name, description=item.description, mime_type=item.mime_type)
         for uri, item in inbound.links.items()
-        if uri in text and re.search(rf"{re.escape(uri)}(?![\w/%-])", text)
+        if inbound.context.protocol_version >= FIRST_REVISION_WITH_LINKS
+        and uri in text
+        and re.search(rf"{re.escape(uri)}(?![\w/%-])", text)
     ]
     return types.CallToolResult(
         content=[types.TextContent(text=text), *cleaner.images, *links], structured_content=data

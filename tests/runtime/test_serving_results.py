@@ -155,3 +155,10 @@ def test_the_text_of_a_bug_stays_inside(mode):
     text = error(tool(crash), mode=mode)
     assert "internal error" in text
     assert "private" not in text
+
+
+def test_an_error_that_quotes_a_huge_value_is_cut():
+    async def quote(api, args):
+        raise ToolError("x" * 1_000_000)
+
+    assert error(tool(quote)) == f"{'x' * 8000}…\nFix the call and try again."
