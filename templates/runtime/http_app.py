@@ -84,8 +84,7 @@ class Challenge:
         metadata_url = None
         if self._settings.issuer:
             metadata_url = build_resource_metadata_url(AnyHttpUrl(_resource(self._settings, Request(scope))))
-        guard = RequireAuthMiddleware(self._app, [], metadata_url, scopes_supported=_scopes(self._settings))
-        await guard(scope, receive, send)
+        await RequireAuthMiddleware(self._app, [], metadata_url)(scope, receive, send)
 
 
 def _on_public_address(scope: Scope) -> bool:
@@ -109,10 +108,6 @@ def _resource(settings: HttpSettings, request: Request) -> str:
     return settings.audience if is_url(settings.audience) else f"{request.base_url}mcp"
 
 
-def _scopes(settings: HttpSettings) -> list[str]:
-    return [scope for scope in dict.fromkeys([settings.read_scope, settings.write_scope]) if scope]
-
-
 def _metadata_routes(settings: HttpSettings) -> list[Route]:
     """Protected resource metadata (RFC 9728), at each path where a client may look for it."""
 
@@ -122,8 +117,9 @@ def _metadata_routes(settings: HttpSettings) -> list[Route]:
             "authorization_servers": [settings.issuer],
             "bearer_methods_supported": ["header"],
         }
-        scopes = {"scopes_supported": _scopes(settings)} if _scopes(settings) else {}
-        return JSONResponse(document | scopes, headers={"Access-Control-Allow-Origin": "*"})
+        if scopes := [scope for scope in (settings.read_scope, settings.write_scope) if scope]:
+            document["scopes_supported"] = scopes
+        return JSONResponse(document, headers={"Access-Control-Allow-Origin": "*"})
 
     paths = {"", "/mcp", urlsplit(settings.audience).path if is_url(settings.audience) else ""}
     return [Route(METADATA_PATH + path, metadata) for path in sorted(paths)] if settings.issuer else []

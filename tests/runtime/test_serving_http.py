@@ -139,6 +139,7 @@ def test_scopes_for_reading_and_writing(start, issuer):
     reader, writer = issuer.token(scope="other read"), issuer.token(scp=["write"])
     assert [status(client, token) for token in (issuer.token(), reader, writer)] == [403, 200, 200]
     assert status(client, writer, "remove_thing") == 200
+    assert client.get("/.well-known/oauth-protected-resource").json()["scopes_supported"] == ["read", "write"]
     refusal = rpc(client, name="remove_thing", token=reader)
     assert refusal.status_code == 403
     assert refusal.headers["WWW-Authenticate"] == 'Bearer error="insufficient_scope", scope="write"'
