@@ -58,10 +58,10 @@ class ToolchefError(Exception):
         super().__init__("\n".join(found.render() for found in self.diagnostics))
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The known spelling that `word` most likely means."""
     by_folded = {name.lower(): name for name in sorted(known, reverse=True)}
-    matches = get_close_matches(word.lower(), by_folded, n=1, cutoff=0.6)
+    matches = get_close_matches(word.lower(), by_folded, n=1, cutoff=cutoff)
     return by_folded[matches[0]] if matches else None
 
 

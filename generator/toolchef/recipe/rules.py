@@ -139,8 +139,9 @@ def _step(step: Step, keys: _Keys) -> Iterator[Conflict]:
         yield _invalid("`take` must be a whole number from 1, or `all`", step.at("take"), breaks=True)
     if step.cursor:
         yield from keys.needs("cursor", "take")
-        if step.has("each"):
-            yield _conflict("a step with `each` cannot have a `cursor`", step.key_at("cursor"), "remove `cursor`")
+        if step.has("each") and not step.has("steps"):
+            advice = "put `cursor` on the step that lists the items"
+            yield _conflict("here `take` is per item, so it cannot have a `cursor`", step.key_at("cursor"), advice)
     yield from _no_cursor(step.steps.values(), "a nested step cannot have a `cursor`")
 
 

@@ -1,0 +1,133 @@
+"""Getting an operand into the type that an operation needs."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from toolchef.check.report import Report
+from toolchef.check.tree import Const, Expr, apply
+from toolchef.check.types import (
+    JSON_SCALARS,
+    UNKNOWN,
+    Json,
+    ListOf,
+    Model,
+    Scalar,
+    ScalarKind,
+    Type,
+    Unknown,
+    describe,
+    inheriting,
+    kind_of,
+    moment_kind,
+    scalar_of,
+)
+from toolchef.naming import snake
+from toolchef.spec import Schema
+
+_HINTS = {
+    "string": Schema("string"),
+    "integer": Schema("integer"),
+    "number": Schema("number"),
+    "boolean": Schema("boolean"),
+    "date": Schema("string", format="date"),
+    "datetime": Schema("string", format="date-time"),
+}
+_FIXES = {
+    ("string", "integer"): "convert it with `int(...)`",
+    ("string", "number"): "convert it with `float(...)`",
+    ("number", "integer"): "convert it with `round(...)` or `int(...)`",
+    ("integer", "string"): "convert it with `str(...)`",
+    ("number", "string"): "convert it with `str(...)`",
+    ("datetime", "integer"): "`unix(...)` gives seconds",
+    ("date", "integer"): "`unix(...)` gives seconds",
+    ("integer", "datetime"): "`datetime(...)` reads Unix seconds",
+}
+
+
+def is_unknown(*values: Expr) -> bool:
+    return any(isinstance(value.type, Unknown) for value in values)
+
+
+def mismatch(report: Report, value: Expr, user: str, wanted: str, wanted_kind: str = "") -> Expr:
+    help = _FIXES.get((kind_of(value.type) or "", wanted_kind))
+    if isinstance(value.type, ListOf) and wanted_kind not in ("", "array"):
+        help = "choose one row with `pick: one` or `first(...)`, or repeat the step with `each`"
+    message = f"{user} needs {wanted}, but `{value.origin.text}` is {describe(value.type)}"
+    return report.reject("wrong-type", message, value.origin, help)
+
+
+def _cast(value: Expr, function: str, result: Type) -> Expr:
+    # What the caller gave was validated, so it can be absent but not of another type.
+    absent_only = isinstance(value.type, Json) and value.type.given and value.type.absent
+    return apply(function, inheriting(replace(result, null=not absent_only), value.type), value)
+
+
+def refined(value: Expr) -> Expr:
+    """Untyped data as the plain value or list that its schema says it is."""
+    if not isinstance(value.type, Json) or value.type.schema is None:
+        return value
+    if scalar := scalar_of(value.type.schema):
+        return _cast(value, f"as_{scalar.kind}", scalar)
+    return _untyped_list(value, value.type) if value.type.schema.kind == "array" else value
+
+
+def _untyped_list(value: Expr, of: Json) -> Expr:
+    arrays = [schema for schema in (of.schema, *of.schema.variants) if schema.kind == "array"] if of.schema else []
+    item = Json(arrays[0].items if len(arrays) == 1 else None, of.given, null=not of.given)
+    return _cast(value, "as_list", ListOf(item))
+
+
+def as_scalar(report: Report, value: Expr, kind: ScalarKind, user: str) -> Expr:
+    if kind != "duration":
+        report.demand(value, _HINTS[kind])
+    found = kind_of(value.type)
+    if is_unknown(value) or found == kind or (found, kind) == ("integer", "number"):
+        return value
+    if kind in ("date", "datetime") and (moment_kind(value.type) or found == "string" or isinstance(value.type, Json)):
+        return _as_moment(report, value, kind)
+    if isinstance(value.type, Json) and kind in JSON_SCALARS:
+        return _cast(value, f"as_{kind}", Scalar(kind))
+    return mismatch(report, value, user, describe(Scalar(kind)), kind)
+
+
+def _as_moment(report: Report, value: Expr, kind: ScalarKind) -> Expr:
+    if isinstance(value, Const):
+        try:
+            datetime.fromisoformat(str(value.value))
+        except ValueError:
+            help = 'write it as "2026-01-31" or "2026-01-31T09:00:00Z"'
+            return report.reject("bad-date", f"{value.origin.text} is not a date", value.origin, help)
+    checked_input = value.type.absent and not value.type.null and moment_kind(value.type)
+    return apply(f"to_{kind}", inheriting(Scalar(kind, null=not checked_input), value.type), value)
+
+
+def as_list(report: Report, value: Expr, user: str, item: Schema | None = None) -> tuple[Expr, Type]:
+    """The value as a list, and the type of its items. `item` is what an input used here should be a list of."""
+    report.demand(value, Schema("array", read_items=(lambda: item) if item else None))
+    if isinstance(value.type, Json):
+        value = _untyped_list(value, value.type)
+    if isinstance(value.type, ListOf):
+        return value, value.type.item
+    if not is_unknown(value):
+        help = None
+        if arrays := _array_fields(value.type):
+            help = (
+                f"its rows may be in `{value.origin.text}.{arrays[0]}`; a list key such as `take` gives a call's rows"
+            )
+        message = f"{user} needs a list, but `{value.origin.text}` is {describe(value.type)}"
+        value = report.reject("wrong-type", message, value.origin, help)
+    return value, UNKNOWN
+
+
+def _array_fields(of: Type) -> list[str]:
+    fields = of.schema.fields.values() if isinstance(of, Model) else ()
+    return [snake(field.wire_name) for field in fields if field.schema.kind == "array"]
+
+
+def sort_key(report: Report, value: Expr, user: str) -> Expr:
+    """The value in the form in which it is ordered."""
+    if kind := moment_kind(value.type):
+        return as_scalar(report, value, kind, user)
+    if isinstance(value.type, Scalar | Json | Unknown):
+        return value
+    return mismatch(report, value, user, "a number, text or a date")

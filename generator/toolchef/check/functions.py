@@ -1,0 +1,267 @@
+"""The built-in functions and string methods."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from toolchef.check.conversions import as_list, as_scalar, is_unknown, mismatch, refined
+from toolchef.check.report import Report
+from toolchef.check.tree import Coalesce, Const, Expr, ListLiteral, Name, Origin, apply, broken
+from toolchef.check.types import (
+    BOOLEAN,
+    DATE,
+    DATETIME,
+    DURATION,
+    INTEGER,
+    NUMBER,
+    STRING,
+    Dict,
+    Json,
+    ListOf,
+    Nothing,
+    Scalar,
+    ScalarKind,
+    Type,
+    Unknown,
+    inheriting,
+    join,
+    kind_of,
+    moment_kind,
+    nullable,
+    present,
+)
+from toolchef.spec import Schema
+
+
+@dataclass(frozen=True)
+class Use:
+    """One call of a built-in."""
+
+    report: Report
+    name: str
+    arguments: list[Expr]
+    origin: Origin
+
+    @property
+    def user(self) -> str:
+        return f"`{self.name}`"
+
+    def rows(self, item: Schema | None = None) -> tuple[Expr, Type]:
+        return as_list(self.report, self.arguments[0], self.user, item)
+
+    def giving(self, result: Type, *arguments: Expr, function: str | None = None) -> Expr:
+        return apply(function or self.name, result, *arguments, origin=self.origin)
+
+
+@dataclass(frozen=True)
+class Builtin:
+    # As a user would write the call, for diagnostics.
+    signature: str
+    fewest: int
+    most: int
+    check: Callable[[Use], Expr]
+
+
+def _plain(result: Type, *kinds: ScalarKind) -> Callable[[Use], Expr]:
+    """A function of plain values that gives null when one of them is null."""
+
+    def check(use: Use) -> Expr:
+        arguments = [
+            as_scalar(use.report, value, kind, use.user) for value, kind in zip(use.arguments, kinds, strict=False)
+        ]
+        return use.giving(inheriting(result, *(value.type for value in arguments)), *arguments)
+
+    return check
+
+
+def _length(use: Use) -> Expr:
+    value = use.arguments[0]
+    if isinstance(value.type, Json | Dict):
+        return use.giving(INTEGER, value, function="size")
+    return use.giving(INTEGER, value if kind_of(value.type) == "string" or is_unknown(value) else use.rows()[0])
+
+
+def _sum(use: Use) -> Expr:
+    rows, item = use.rows(Schema("number"))
+    if isinstance(item, Json):
+        return use.giving(NUMBER, rows, function="sum untyped")
+    if kind_of(item) in ("integer", "number", "boolean") or isinstance(item, Unknown | Nothing):
+        return use.giving(NUMBER if kind_of(item) == "number" else INTEGER, rows)
+    return mismatch(use.report, rows, use.user, "a list of numbers")
+
+
+def _comparable(use: Use) -> tuple[Expr, Type, str]:
+    """The list to order, the type of its items, and the function that suits them."""
+    rows, item = use.rows()
+    if not isinstance(item, Scalar | Json | Unknown | Nothing):
+        rows = mismatch(use.report, rows, use.user, "a list of numbers, text or dates")
+    return rows, item, f"{use.name} by time" if moment_kind(item) and kind_of(item) == "string" else use.name
+
+
+def _extreme(use: Use) -> Expr:
+    if len(use.arguments) == 1:
+        rows, item, function = _comparable(use)
+        return use.giving(nullable(item), rows, function=function)
+    values = use.arguments
+    kinds = [moment_kind(value.type) or kind_of(value.type) for value in values]
+    kind: ScalarKind = "datetime" if "datetime" in kinds else next((kind for kind in kinds if kind), "number")
+    for value in values if kind == "integer" else ():
+        use.report.demand(value, Schema("integer"))
+    values = [as_scalar(use.report, value, "number" if kind == "integer" else kind, use.user) for value in values]
+    item = join(*(value.type for value in values))
+    rows = ListLiteral(tuple(values), type=ListOf(item), origin=use.origin)
+    if any(not value.type.optional for value in values):
+        return use.giving(present(item), rows, function=f"{use.name} of some")
+    return use.giving(nullable(item), rows)
+
+
+def _sorted(use: Use) -> Expr:
+    rows, _, function = _comparable(use)
+    descending = [as_scalar(use.report, value, "boolean", "`reverse`") for value in use.arguments[1:]]
+    return use.giving(present(rows.type), rows, *descending, function=function)
+
+
+def _of_rows(result: Callable[[Expr, Type], Type]) -> Callable[[Use], Expr]:
+    def check(use: Use) -> Expr:
+        rows, item = use.rows()
+        return refined(use.giving(result(rows, item), rows))
+
+    return check
+
+
+def _flatten(use: Use) -> Expr:
+    rows, item = use.rows()
+    if isinstance(item, ListOf):
+        return use.giving(ListOf(item.item), rows)
+    if isinstance(item, Json):
+        return use.giving(ListOf(Json(null=True)), rows, function="flatten untyped")
+    return broken(use.origin) if isinstance(item, Unknown) else mismatch(use.report, rows, use.user, "a list of lists")
+
+
+def _round(use: Use) -> Expr:
+    return _plain(NUMBER if use.arguments[1:] else INTEGER, "number", "integer")(use)
+
+
+def _duration(use: Use) -> Expr:
+    use.report.demand(use.arguments[0], Schema("integer"))
+    return _plain(DURATION, "number")(use)
+
+
+def _abs(use: Use) -> Expr:
+    kind = kind_of(use.arguments[0].type)
+    return _plain(Scalar(kind), kind)(use) if kind in ("integer", "duration") else _plain(NUMBER, "number")(use)
+
+
+def _convert(result: Scalar, exact_from: tuple[str, ...], also_from: tuple[str, ...], use: Use) -> Expr:
+    """A conversion that always succeeds for the kinds `exact_from`, and may give null for the others."""
+    value = use.arguments[0]
+    kind = kind_of(value.type)
+    if kind == result.kind:
+        return value
+    if kind in exact_from:
+        return use.giving(inheriting(result, value.type), value)
+    if result.kind in ("date", "datetime") and kind not in ("integer", "number"):
+        return as_scalar(use.report, value, result.kind, use.user)
+    if kind in also_from or isinstance(value.type, Json | Unknown):
+        return use.giving(inheriting(nullable(result), value.type), value, function=f"to_{result.kind}")
+    return mismatch(use.report, value, use.user, "a number or text")
+
+
+def _str(use: Use) -> Expr:
+    value = use.arguments[0]
+    return use.giving(inheriting(STRING, value.type), value)
+
+
+def coalesce(value: Expr, fallback: Expr, origin: Origin) -> Expr:
+    result = join(present(value.type), fallback.type)
+    return Coalesce(value, fallback, type=result if value.type.optional else present(result), origin=origin)
+
+
+def _coalesce(use: Use) -> Expr:
+    *values, result = use.arguments
+    for value in reversed(values):
+        result = coalesce(value, result, use.origin)
+    return result
+
+
+def _of_listing(use: Use) -> Expr:
+    step = use.arguments[0]
+    if is_unknown(step):
+        return broken(use.origin)
+    if not isinstance(step, Name) or step.variable.page is None:
+        help = "name a `call` step that has `take`, `where` or `sort`, and no `pick` or `each`"
+        return use.report.reject("not-a-listing", f"{use.user} needs a step that lists rows", step.origin, help)
+    if use.name == "response":
+        return use.giving(inheriting(nullable(step.variable.page), step.type), step)
+    if not step.variable.counted:
+        help = "add `total: FIELD` or `total: header.NAME` to the operation's `paging`, or count the rows with `len`"
+        message = f"nothing says where the API reports the total of `{step.origin.text}`"
+        return use.report.reject("unknown-total", message, use.origin, help)
+    return use.giving(inheriting(nullable(INTEGER), step.type), step)
+
+
+def _join(use: Use) -> Expr:
+    separator = as_scalar(use.report, use.arguments[0], "string", use.user)
+    rows, item = replace(use, arguments=use.arguments[1:]).rows(Schema("string"))
+    if not isinstance(item, Scalar | Json | Unknown | Nothing):
+        return mismatch(use.report, rows, use.user, "a list of plain values")
+    return use.giving(inheriting(STRING, separator.type), separator, rows)
+
+
+def _affix(use: Use) -> Expr:
+    if isinstance(choices := use.arguments[1], ListLiteral) and all(isinstance(each, Const) for each in choices.items):
+        text, *affixes = (
+            as_scalar(use.report, each, "string", use.user) for each in (use.arguments[0], *choices.items)
+        )
+        return use.giving(inheriting(BOOLEAN, text.type), text, *affixes, function=f"{use.name} any")
+    return _plain(BOOLEAN, "string", "string")(use)
+
+
+_MANY = 100
+FUNCTIONS = {
+    "len": Builtin("len(list or text)", 1, 1, _length),
+    "sum": Builtin("sum(list)", 1, 1, _sum),
+    "min": Builtin("min(list) or min(a, b)", 1, _MANY, _extreme),
+    "max": Builtin("max(list) or max(a, b)", 1, _MANY, _extreme),
+    "any": Builtin("any(list)", 1, 1, _of_rows(lambda rows, item: BOOLEAN)),
+    "all": Builtin("all(list)", 1, 1, _of_rows(lambda rows, item: BOOLEAN)),
+    "sorted": Builtin("sorted(list, reverse=false)", 1, 2, _sorted),
+    "round": Builtin("round(number, digits)", 1, 2, _round),
+    "abs": Builtin("abs(number)", 1, 1, _abs),
+    "int": Builtin("int(value)", 1, 1, partial(_convert, INTEGER, ("number", "boolean"), ("string",))),
+    "float": Builtin("float(value)", 1, 1, partial(_convert, NUMBER, ("integer", "boolean"), ("string",))),
+    "str": Builtin("str(value)", 1, 1, _str),
+    "list": Builtin("list(x for x in rows)", 1, 1, _of_rows(lambda rows, item: present(rows.type))),
+    "first": Builtin("first(list)", 1, 1, _of_rows(lambda rows, item: inheriting(nullable(item), rows.type))),
+    "last": Builtin("last(list)", 1, 1, _of_rows(lambda rows, item: inheriting(nullable(item), rows.type))),
+    "unique": Builtin("unique(list)", 1, 1, _of_rows(lambda rows, item: present(rows.type))),
+    "flatten": Builtin("flatten(list of lists)", 1, 1, _flatten),
+    "coalesce": Builtin("coalesce(value, fallback)", 2, _MANY, _coalesce),
+    "truncate": Builtin("truncate(text, n)", 2, 2, _plain(STRING, "string", "integer")),
+    "excerpt": Builtin("excerpt(text, query, n)", 3, 3, _plain(STRING, "string", "string", "integer")),
+    "b64decode": Builtin("b64decode(text)", 1, 1, _plain(nullable(STRING), "string")),
+    "b64encode": Builtin("b64encode(text)", 1, 1, _plain(STRING, "string")),
+    "now": Builtin("now()", 0, 0, _plain(DATETIME)),
+    "today": Builtin("today()", 0, 0, _plain(DATE)),
+    "days": Builtin("days(n)", 1, 1, _duration),
+    "hours": Builtin("hours(n)", 1, 1, _duration),
+    "date": Builtin("date(value)", 1, 1, partial(_convert, DATE, (), ("integer", "number"))),
+    "datetime": Builtin("datetime(value)", 1, 1, partial(_convert, DATETIME, (), ("integer", "number"))),
+    "unix": Builtin("unix(date-time)", 1, 1, _plain(INTEGER, "datetime")),
+    "total": Builtin("total(step)", 1, 1, _of_listing),
+    "response": Builtin("response(step)", 1, 1, _of_listing),
+}
+# The text that a method is called on is its first argument.
+METHODS = {
+    "lower": Builtin("text.lower()", 1, 1, _plain(STRING, "string")),
+    "upper": Builtin("text.upper()", 1, 1, _plain(STRING, "string")),
+    "strip": Builtin("text.strip(characters)", 1, 2, _plain(STRING, "string", "string")),
+    "startswith": Builtin("text.startswith(prefix)", 2, 2, _affix),
+    "endswith": Builtin("text.endswith(suffix)", 2, 2, _affix),
+    "split": Builtin("text.split(separator, most)", 1, 3, _plain(ListOf(STRING), "string", "string", "integer")),
+    "splitlines": Builtin("text.splitlines()", 1, 1, _plain(ListOf(STRING), "string")),
+    "join": Builtin("separator.join(list)", 2, 2, _join),
+    "replace": Builtin("text.replace(old, new)", 3, 4, _plain(STRING, "string", "string", "string", "integer")),
+    "removeprefix": Builtin("text.removeprefix(prefix)", 2, 2, _plain(STRING, "string", "string")),
+    "removesuffix": Builtin("text.removesuffix(suffix)", 2, 2, _plain(STRING, "string", "string")),
+}

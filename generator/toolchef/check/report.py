@@ -1,0 +1,53 @@
+"""Collects what checking finds: diagnostics, and what each use of an input asks of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from toolchef.check.tree import Broken, Expr, Name, Origin, broken
+from toolchef.diagnostics import Diagnostic, Span, ToolchefError
+from toolchef.spec import Schema
+
+
+@dataclass(frozen=True)
+class Demand:
+    """One use of an input. A binding use limits what the input may be; another only hints at its type."""
+
+    schema: Schema
+    binding: bool
+    # The user of the input, in words.
+    label: str = ""
+
+
+@dataclass
+class Report:
+    tool: str | None = None
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    demands: dict[str, list[Demand]] = field(default_factory=lambda: defaultdict(list))
+
+    def error(self, code: str, message: str, span: Span, help: str | None = None) -> None:
+        self.diagnostics.append(Diagnostic(code, message, span, help, tool=self.tool))
+
+    def reject(self, code: str, message: str, origin: Origin, help: str | None = None) -> Broken:
+        self.error(code, message, origin.span, help)
+        return broken(origin)
+
+    def demand(self, value: Expr, schema: Schema, *, binding: bool = False, label: str = "") -> None:
+        """Notes that `value` is used as a `schema`, if it is an input or an item of one."""
+        if not isinstance(value, Name):
+            return
+        if value.variable.role == "input":
+            self.demands[value.variable.name].append(Demand(schema, binding, label))
+        elif value.variable.source:
+            self.demand(value.variable.source, Schema("array", read_items=lambda: schema), binding=binding, label=label)
+
+    @contextmanager
+    def reading_spec(self, span: Span) -> Iterator[None]:
+        """Turns a fault in a part of the spec, which is read lazily, into an error where the recipe reaches it."""
+        try:
+            yield
+        except ToolchefError as fault:
+            for found in fault.diagnostics:
+                place = f"{found.span}: " if found.span and found.span.file not in found.message else ""
+                self.error(found.code, place + found.message, span, found.help)

@@ -1,0 +1,99 @@
+"""Checks `returns`: expressions, maps and projections."""
+
+import ast
+import re
+from dataclasses import replace
+
+from toolchef.check.access import read_field
+from toolchef.check.conversions import is_unknown, mismatch, refined
+from toolchef.check.expressions import check_expression
+from toolchef.check.scope import Scope
+from toolchef.check.tree import Comprehension, Expr, Name, Origin, RecordLiteral, Variable, With, broken
+from toolchef.check.types import Dict, Json, ListOf, Model, Record, inheriting, nullable, present
+from toolchef.diagnostics import Span
+from toolchef.naming import pascal, singular, snake
+from toolchef.recipe import Expression, ProjectedField, Projection, Returns
+
+HOST_SAFE_NAME = re.compile(r"[A-Za-z0-9_]{1,64}")
+
+
+def check_returns(scope: Scope, returns: Returns, name: str) -> Expr:
+    """`name` is what the value is called; its record is named after it."""
+    if isinstance(returns, Expression):
+        return check_expression(scope, returns)
+    if returns.broken:
+        return broken(Origin(returns.span, name))
+    if isinstance(returns, Projection):
+        return project(scope, check_expression(scope, returns.from_), returns.fields, name)
+    entries = [(key, returns.key_at(key), check_returns(scope, value, key)) for key, value in returns.entries.items()]
+    return _record(scope, name, entries, Origin(returns.span, name))
+
+
+def project(scope: Scope, source: Expr, fields: tuple[ProjectedField, ...], name: str) -> Expr:
+    of = source.type
+    if isinstance(of, ListOf):
+        row_name = "row" if name == "result" else singular(snake(name))
+        row = Variable("item" if row_name == name else row_name, of.item, "local")
+        record = project(scope, refined(Name(row, type=row.type, origin=source.origin)), fields, row_name)
+        return Comprehension(record, ((row, source, ()),), type=ListOf(record.type, of.bound), origin=source.origin)
+    if not isinstance(of, Model | Json | Record | Dict) and not is_unknown(source):
+        return mismatch(scope.report, source, "`from`", "an object or a list of objects")
+    if isinstance(source, Name) and not of.optional:
+        return _project_one(scope, source.variable, fields, name, source.origin)
+    item = Variable("item", present(of), "local")
+    record = _project_one(scope, item, fields, name, source.origin)
+    return With(item, source, record, type=inheriting(nullable(record.type), of), origin=source.origin)
+
+
+def _project_one(scope: Scope, item: Variable, fields: tuple[ProjectedField, ...], name: str, origin: Origin) -> Expr:
+    inner = scope.seeing(item, "item")
+    entries = []
+    for field in fields:
+        if field.name is not None:
+            entries.append((field.name, field.span, check_returns(inner, field.value, field.name)))
+        elif isinstance(field.value, Expression):
+            key, value = _bare_field(
+                inner, Name(item, type=item.type, origin=replace(origin, text="item")), field.value
+            )
+            entries.append((key, field.span, value))
+    return _record(scope, name, entries, origin)
+
+
+def _bare_field(scope: Scope, item: Expr, source: Expression) -> tuple[str, Expr]:
+    """`address.city` is that field of the item, under the key `address_city`."""
+    path: list[tuple[str, ast.expr]] = []
+    node = source.tree
+    while isinstance(node, ast.Attribute):
+        path.insert(0, (node.attr, node))
+        node = node.value
+    origin = Origin(source.span, source.text)
+    if not isinstance(node, ast.Name):
+        if node is not None:
+            scope.report.reject("unnamed-field", "this field needs a name", origin, f"write `- NAME: {source.text}`")
+        return "", broken(origin)
+    has_item = isinstance(item.type, Model) and "item" in item.type.schema.fields
+    if node.id != "item" or not path or has_item:
+        path.insert(0, (node.id, node))
+    value = refined(item)
+    with scope.report.reading_spec(source.span):
+        for written, part in path:
+            at = Origin(source.span_of(part), f"item.{source.source_of(part).removeprefix('item.')}")
+            value = read_field(scope.report, value, written, at, at.span)
+        return "_".join(written for written, _ in path), value
+    return "", broken(origin)
+
+
+def _record(scope: Scope, name: str, entries: list[tuple[str, Span, Expr]], origin: Origin) -> Expr:
+    values: dict[str, Expr] = {}
+    for key, span, value in entries:
+        if key in values:
+            scope.report.error("duplicate-key", f"the field `{key}` is returned twice", span)
+        elif key and not HOST_SAFE_NAME.fullmatch(key):
+            help = f"use at most 64 letters, digits and underscores, such as `{snake(key)[:64]}`"
+            scope.report.error("illegal-name", f"some hosts refuse a field named `{key}`", span, help)
+        elif key:
+            values[key] = value
+    of = Record(
+        scope.records.claim(pascal(name)), scope.owner, tuple((key, value.type) for key, value in values.items())
+    )
+    return RecordLiteral(tuple(values.items()), type=of, origin=origin)

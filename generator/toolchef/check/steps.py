@@ -1,0 +1,214 @@
+"""Checks a tool's steps, in the order written."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from toolchef import recipe
+from toolchef.check.calls import check_call
+from toolchef.check.conversions import as_list
+from toolchef.check.expressions import check_condition, check_expression, check_text
+from toolchef.check.model import Action, Block, Check, Confirm, OperationCall, Poll, Step, ToolCall, Value, writes
+from toolchef.check.named_calls import names_a_call
+from toolchef.check.results import check_returns
+from toolchef.check.scope import Scope
+from toolchef.check.selection import check_selection, has_list_keys
+from toolchef.check.tree import Comprehension, Const, DictLiteral, Expr, Format, Name, Need, Origin, Variable, broken
+from toolchef.check.types import (
+    BOOLEAN,
+    STRING,
+    UNKNOWN,
+    Dict,
+    Json,
+    ListOf,
+    Model,
+    Type,
+    describe,
+    from_response,
+    nullable,
+    present,
+)
+from toolchef.diagnostics import Span
+from toolchef.naming import singular
+
+_KEYWORDS = ("true", "false", "null", "omit")
+
+
+def check_block(
+    scope: Scope, written: Mapping[str, recipe.Step], returns: recipe.Returns | None, name: str, span: Span
+) -> Block:
+    steps = []
+    names = list(written)
+    for index, (step_name, step) in enumerate(written.items()):
+        if step_name in _KEYWORDS:
+            scope.report.error(
+                "reserved-name", f"`{step_name}` is a word of the language", step.span, "rename the step"
+            )
+        checked = _check_step(replace(scope, later=scope.later | set(names[index:])), step_name, step)
+        steps.append(checked)
+        match checked.action:
+            case Check(condition) if not checked.condition and not checked.each:
+                scope = scope.given(condition)
+            case Check() | Confirm():
+                pass
+            case _:
+                scope = scope.seeing(checked.variable)
+    origin = Origin(span, name)
+    if returns is not None:
+        return Block(tuple(steps), check_returns(scope, returns, name))
+    if steps and not isinstance(steps[-1].action, Check | Confirm):
+        last = steps[-1].variable
+        return Block(tuple(steps), Name(last, type=last.type, origin=Origin(steps[-1].span, last.name)))
+    ok = (Const("ok", type=STRING, origin=origin), Const(True, type=BOOLEAN, origin=origin))
+    return Block(tuple(steps), DictLiteral((ok,), type=Dict((("ok", BOOLEAN),)), origin=origin))
+
+
+def _check_step(scope: Scope, name: str, step: recipe.Step) -> Step:
+    unknown = Variable(name, UNKNOWN, "step")
+    if step.broken:
+        return Step(unknown, Value(broken(Origin(step.span, name))), step.span, unknown)
+    outer, each = scope, None
+    if step.each:
+        source = check_expression(scope, step.each.source)
+        rows, item = as_list(scope.report, source, "`each`")
+        each = Variable(step.each.variable, item, "local", source=rows)
+        scope = scope.seeing(each)
+    condition = check_condition(scope, step.if_) if step.if_ else None
+    scope = scope.given(condition)
+    action, of = _check_action(scope, name, step)
+    bound = each.source.type.bound if each and each.source and isinstance(each.source.type, ListOf) else None
+    over_results = isinstance(action, Block) and each is not None
+    selection = None
+    if has_list_keys(step) and not over_results:
+        action, rows_type = _as_rows(scope, action, of, step)
+        selection, of = check_selection(scope, name, step, rows_type.item, rows_type.bound)
+    if step.allow:
+        of = nullable(of)
+    own = Variable(name, of, "local")
+    with_own = scope.seeing(own)
+    if step.on_error:
+        of = nullable(of)
+    if has_list_keys(step) and over_results:
+        selection, of = check_selection(outer, name, step, of, bound)
+    elif each:
+        of = ListOf(of, bound)
+    if each and each.source and isinstance(action, Value) and not selection:
+        clause = (each, each.source, (condition,) if condition else ())
+        action, each, condition = (
+            Value(Comprehension(action.value, (clause,), type=of, origin=action.value.origin)),
+            None,
+            None,
+        )
+    skippable = condition if not each else None
+    paging = action.paging if isinstance(action, OperationCall) and not each and not step.pick else None
+    variable = Variable(
+        name,
+        replace(of, absent=True) if skippable else of,
+        "step",
+        condition=skippable,
+        optional_when_run=of.optional,
+        definition=action.value if isinstance(action, Value) and not selection else None,
+        page=_page_type(action) if paging and isinstance(action, OperationCall) else None,
+        counted=bool(paging and paging.total),
+    )
+    checked = Step(
+        variable,
+        action,
+        step.span,
+        own,
+        condition,
+        each,
+        selection,
+        errors=tuple((status, check_text(scope, text)) for status, text in step.errors.items()),
+        allow=tuple(step.allow),
+        skip_on_error=bool(step.on_error),
+        poll=Poll(check_condition(with_own, step.until), step.every, step.timeout) if step.until else None,
+        done=check_text(with_own, step.done) if step.done else None,
+        undo=check_call(with_own, step.undo) if step.undo else None,
+    )
+    _check_modifiers(scope, step, checked)
+    return checked
+
+
+def _check_action(scope: Scope, name: str, step: recipe.Step) -> tuple[Action, Type]:
+    if step.check:
+        condition = check_condition(scope, step.check)
+        default = Const(f"This must hold, and does not: {condition.origin.text}", type=STRING, origin=condition.origin)
+        return Check(condition, check_text(scope, step.message) if step.message else default), BOOLEAN
+    if step.confirm:
+        return Confirm(_without_gaps(check_text(scope, step.confirm))), BOOLEAN
+    if step.steps:
+        block = check_block(scope, step.steps, step.returns, singular(name) if step.each else name, step.span)
+        return block, block.result.type
+    source = step.call or step.value or step.short
+    if source and (step.call or (step.short and names_a_call(scope, source.tree))):
+        call = check_call(scope, source, listing=has_list_keys(step))
+        if isinstance(call, ToolCall):
+            return call, call.tool.body.result.type
+        if call:
+            return call, call.gives
+        source = None
+    value = check_expression(scope, source) if source else broken(Origin(step.span, name))
+    return Value(value), value.type
+
+
+def _as_rows(scope: Scope, action: Action, of: Type, step: recipe.Step) -> tuple[Action, ListOf]:
+    if isinstance(action, OperationCall):
+        return action, ListOf(of)
+    if isinstance(action, Value):
+        rows, item = as_list(scope.report, action.value, "a list key")
+        return Value(rows), ListOf(item, rows.type.bound if isinstance(rows.type, ListOf) else None)
+    if isinstance(of, ListOf):
+        return action, of
+    if of != UNKNOWN:
+        message = f"list keys need a list, but this step gives {describe(of)}"
+        scope.report.error(
+            "wrong-type", message, step.span, "apply them in a later `value` step, to the field that is a list"
+        )
+    return action, ListOf(UNKNOWN)
+
+
+def _page_type(call: OperationCall) -> Type:
+    schema = call.endpoint.operation.response.schema
+    page = from_response(schema, f"{call.endpoint.name}_response")
+    return page if isinstance(page, Model) else Json(schema)
+
+
+def _without_gaps(question: Expr) -> Expr:
+    """The user must not be asked to agree to a question with a piece missing."""
+    if not isinstance(question, Format):
+        return question
+    parts = (
+        (Need(part[0], type=present(part[0].type), origin=part[0].origin), part[1])
+        if not isinstance(part, str) and part[0].type.optional
+        else part
+        for part in question.parts
+    )
+    return replace(question, parts=tuple(parts))
+
+
+def _check_modifiers(scope: Scope, written: recipe.Step, step: Step) -> None:
+    report = scope.report
+    if isinstance(step.action, Value):
+        return
+    call = step.action if isinstance(step.action, OperationCall) else None
+    hint = f"; if `{call.endpoint.name}` only reads, give it `effect: read` under `operations`" if call else ""
+    for key in ("on_error", "until") if writes(step) else ():
+        if written.has(key):
+            report.error(
+                "needs-a-read",
+                f"`{key}` is only for reads, and this step writes",
+                written.key_at(key),
+                f"remove it{hint}",
+            )
+    for key in ("done", "undo") if not writes(step) else ():
+        if written.has(key):
+            help = "remove it, or state the operation's `effect` under `operations`"
+            report.error(
+                "needs-a-write", f"`{key}` is only for writes, and this step only reads", written.key_at(key), help
+            )
+    if call and not (call.endpoint.api.options.failure and call.endpoint.api.options.failure.code):
+        for key, statuses in (("errors", written.errors), ("allow", written.allow)):
+            for status in statuses:
+                if isinstance(status, str) and status not in ("4XX", "5XX"):
+                    help = "write a status such as 404, or say where the API's own codes are with `failure.code`"
+                    report.error("unknown-status", f"`{status}` is not an HTTP status", written.at(key), help)
