@@ -1,0 +1,62 @@
+"""A tool's published description: what it does, what it is not for, and what it returns."""
+
+from collections.abc import Mapping
+
+from toolchef import recipe
+from toolchef.check.model import Tool
+from toolchef.check.types import Dict, Json, ListOf, Model, Record, Scalar, Type
+from toolchef.plan.input_schema import shortened
+from toolchef.plan.usage import handles_made
+
+MOST_DESCRIPTION_CHARS = 1024
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+
+
+def describe_tool(tool: Tool, handles: Mapping[str, recipe.Handle]) -> str:
+    """What the generator writes gets briefer, and the spec's summary shorter, until it fits."""
+    not_for = tool.written.not_for if isinstance(tool.written, recipe.Tool) else None
+    after = [f"The {kind} handle lasts {duration_in_words(handles[kind].lifetime)}." for kind in handles_made(tool)]
+    if tool.cursor_step:
+        after.append("If there is a nextCursor, pass it as cursor for more.")
+    for depth in (2, 1, 0):
+        returns = " ".join([f"Returns {_shape(tool.body.result.type, depth)}.", *after])
+        rest = [f"Not for: {not_for.strip()}", returns] if not_for else [returns]
+        room = MOST_DESCRIPTION_CHARS - len("\n".join(rest)) - 1
+        lead = tool.description.strip() if tool.written.description else shortened(tool.description, max(room, 80))
+        if len(lead) <= room:
+            break
+    return "\n".join([lead, *rest])
+
+
+def duration_in_words(seconds: int) -> str:
+    unit, size = next((unit, size) for unit, size in _UNITS if seconds % size == 0 and (unit, seconds) != ("day", size))
+    count = seconds // size
+    return f"{count} {unit}{'s' * (count != 1)}"
+
+
+def _shape(of: Type, depth: int) -> str:
+    match of:
+        case Record(fields=fields) | Dict(fields) if fields and depth:
+            return _listed([f"{key}{_detail(each, depth - 1)}" for key, each in fields])
+        case ListOf():
+            return f"a list as result{_detail(of, depth - 1)}"
+        case Scalar(kind):
+            return f"{'text' if kind == 'string' else 'one value'} as result"
+        case Model() | Json():
+            return "the API's response"
+    return "an object"
+
+
+def _detail(of: Type, depth: int) -> str:
+    """What goes in brackets after a field's name."""
+    parts = []
+    row = of.item if isinstance(of, ListOf) else of
+    if isinstance(of, ListOf) and of.bound and (of.bound.input or of.bound.most):
+        parts.append(f"at most {of.bound.input or of.bound.most}")
+    if isinstance(row, Record | Dict) and row.fields and depth > 0:
+        parts.append(("each: " if row is not of else "") + ", ".join(key for key, _ in row.fields))
+    return f" ({'; '.join(parts)})" if parts else ""
+
+
+def _listed(words: list[str]) -> str:
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]

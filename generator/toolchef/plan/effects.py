@@ -1,0 +1,91 @@
+"""What steps do to the API, and what follows from that."""
+
+from collections.abc import Iterator
+
+from toolchef.check.model import (
+    Block,
+    Check,
+    Confirm,
+    Effect,
+    Endpoint,
+    OperationCall,
+    Step,
+    Tool,
+    ToolCall,
+    Value,
+    steps_in,
+    writes,
+)
+from toolchef.check.tree import Variable, variables_in
+from toolchef.plan.model import Hints
+
+_BY_WEIGHT: tuple[Effect, ...] = ("read", "create", "update", "delete")
+
+
+def endpoints_in(*steps: Step) -> list[Endpoint]:
+    return [step.action.endpoint for step in steps_in(*steps, reused=True) if isinstance(step.action, OperationCall)]
+
+
+def effect_of(step: Step) -> Effect | None:
+    return max((endpoint.effect for endpoint in endpoints_in(step)), key=_BY_WEIGHT.index, default=None)
+
+
+def is_barrier(step: Step) -> bool:
+    # A check inside a reused tool or a loop guards only the steps beside it, but a question is for the whole call.
+    asks = any(isinstance(inner.action, Confirm) for inner in steps_in(step, reused=True))
+    return asks or writes(step) or isinstance(step.action, Check)
+
+
+def hints_of(tool: Tool) -> Hints:
+    endpoints = endpoints_in(*tool.body.steps)
+    changing = [endpoint for endpoint in endpoints if endpoint.effect != "read"]
+    return Hints(
+        read_only=not changing,
+        destructive=any(endpoint.effect != "create" for endpoint in changing),
+        idempotent=all(endpoint.idempotent for endpoint in changing) and not any(writes_on_a_pick(tool.body)),
+        open_world=any(endpoint.api.options.open_world for endpoint in endpoints),
+    )
+
+
+def writes_on_a_pick(block: Block) -> Iterator[Step]:
+    """The writes that depend on `pick: first` or `pick: last`, and so could hit another row when repeated."""
+    picked: set[Variable] = set()
+    for step in steps_in(*block.steps):
+        reused = step.action.tool.body if isinstance(step.action, ToolCall) else None
+        depends = not picked.isdisjoint(variables_in(step.expressions()))
+        if depends and step.each:
+            picked.add(step.each)
+        if (depends and writes(step)) or (reused and any(writes_on_a_pick(reused))):
+            yield step
+        inner = steps_in(step, reused=True)
+        if depends or any(each.selection and each.selection.pick in ("first", "last") for each in inner):
+            picked.add(step.variable)
+
+
+def whole_listings(block: Block, *, exact: bool = False) -> set[Step]:
+    """The steps whose rows decide a write, a check, a pick or an order. `exact` says so of the block's result."""
+    found: set[Step] = set()
+    _find_whole(block, exact, found)
+    return found
+
+
+def _find_whole(block: Block, exact: bool, found: set[Step]) -> set[Variable]:
+    deciding = set(variables_in(block.result)) if exact else set()
+    for step in reversed(block.steps):
+        action, keys = step.action, step.selection
+        read = step.variable in deciding
+        orders = bool(keys and (keys.pick or keys.sort))
+        if keys and not keys.cursor and (read or writes(step)):
+            found.add(step)
+        if isinstance(action, Block):
+            deciding |= _find_whole(action, read or orders, found)
+        elif isinstance(action, ToolCall):
+            _find_whole(action.tool.body, read or orders, found)
+        if (
+            read
+            or writes(step)
+            or isinstance(action, Check | Confirm)
+            or (orders and isinstance(action, Value | Block))
+        ):
+            deciding.update(variables_in(step.expressions()))
+    return deciding

@@ -1,0 +1,187 @@
+"""A tool's input schema, in the part of JSON Schema that every major host accepts."""
+
+import json
+import textwrap
+from dataclasses import dataclass, replace
+
+from toolchef.check.literals import bound_in_words, compiled
+from toolchef.check.model import Input, Tool
+from toolchef.check.results import HOST_SAFE_NAME
+from toolchef.plan.model import JsonSchema
+from toolchef.spec import Schema
+
+MOST_SCHEMA_BYTES = 16 * 1024
+_DEEPEST = 8
+# Limits that only restate the width of a machine integer tell a model nothing.
+_HUGE = 2**31 - 1
+_FORMATS = ("date", "date-time", "time", "duration", "email", "hostname", "ipv4", "ipv6", "uri", "uuid")
+_LIMITS_OF = {
+    "string": ("minLength", "maxLength"),
+    "array": ("minItems", "maxItems"),
+    "integer": ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"),
+}
+_LIMITS_OF["number"] = _LIMITS_OF["integer"]
+_CURSOR = {"type": "string", "description": "The nextCursor of the previous call, with the other arguments unchanged."}
+
+
+def size_in_bytes(schema: JsonSchema) -> int:
+    return len(json.dumps(schema))
+
+
+def input_schema(tool: Tool) -> JsonSchema:
+    """As deep as fits. If even the top level does not, the spec's descriptions get shorter, and then long enums go."""
+    for longest_text, longest_enum in ((1000, 1000), (300, 1000), (100, 100), (0, 30)):
+        schema = _Publisher(0, longest_text, longest_enum).root(tool)
+        if size_in_bytes(schema) <= MOST_SCHEMA_BYTES:
+            break
+    for depth in range(1, _DEEPEST + 1):
+        try:
+            deeper = _Publisher(depth, longest_text, longest_enum).root(tool)
+        except _TooLarge:
+            break
+        if deeper == schema or size_in_bytes(deeper) > MOST_SCHEMA_BYTES:
+            break
+        schema = deeper
+    return schema
+
+
+def shortened(text: str, most: int) -> str:
+    """The spec's prose on one line, cut at the end of a sentence if one is near."""
+    text = " ".join(text.split())
+    if len(text) <= most:
+        return text
+    sentences, stop, _ = text[:most].rpartition(". ")
+    return (
+        f"{sentences}."
+        if stop and len(sentences) > most // 2
+        else textwrap.shorten(text[: most + 1], most, placeholder="…")
+        if most
+        else ""
+    )
+
+
+class _TooLarge(Exception):
+    """The schema has more nodes than could fit, so there is no point in finishing it."""
+
+
+@dataclass
+class _Publisher:
+    # How many levels of objects below the root keep their properties.
+    depth: int
+    longest_text: int
+    longest_enum: int
+    nodes_left: int = MOST_SCHEMA_BYTES // len('{"type": "string"}')
+
+    def root(self, tool: Tool) -> JsonSchema:
+        properties = {each.name: self._input(each) for each in tool.inputs}
+        if tool.cursor_step:
+            properties["cursor"] = dict(_CURSOR)
+        required = [each.name for each in tool.inputs if each.required]
+        return {
+            "type": "object",
+            "properties": properties,
+            **({"required": required} if required else {}),
+            "additionalProperties": False,
+        }
+
+    def _input(self, given: Input) -> JsonSchema:
+        schema: JsonSchema = (
+            {"type": "string"}
+            if given.handle
+            else self._publish(replace(given.schema, description=None), self.depth, ())
+        )
+        text = (given.schema.description or "").strip()
+        if given.borrowed_description:
+            text = shortened(text, self.longest_text)
+        # Some hosts strip these keywords before the model sees them.
+        limits = [
+            words
+            for key in _LIMITS_OF.get(schema.get("type", ""), ())
+            if key in schema and (words := bound_in_words(key, schema[key]))
+        ]
+        if given.schema.default is not None:
+            limits.append(f"default {json.dumps(given.schema.default, ensure_ascii=False)}")
+        said = ", ".join(limits)
+        parts = (
+            _sentence(text) if said else text,
+            schema.pop("description", ""),
+            f"{said[:1].upper()}{said[1:]}." if said else "",
+        )
+        if given.variable.sends_null:
+            schema = {"anyOf": [*schema.get("anyOf", [schema]), {"type": "null"}]}
+        if description := " ".join(part for part in parts if part):
+            schema["description"] = description
+        if given.schema.default is not None:
+            schema["default"] = given.schema.default
+        if given.examples:
+            schema["examples"] = list(given.examples)
+        return schema
+
+    def _publish(self, schema: Schema, depth: int, inside: tuple[str, ...]) -> JsonSchema:
+        self.nodes_left -= 1
+        if self.nodes_left < 0 and self.depth:
+            raise _TooLarge
+        published: JsonSchema
+        if schema.kind == "union":
+            variants = [self._publish(replace(variant, description=None), depth, inside) for variant in schema.variants]
+            distinct = [variant for index, variant in enumerate(variants) if variant not in variants[:index]]
+            published = distinct[0] if len(distinct) == 1 else {} if {} in distinct else {"anyOf": distinct}
+        elif schema.kind == "object":
+            published = self._object(schema, depth, inside)
+        elif schema.kind == "array":
+            endless = inside[-4:] == ("[]",) * 4
+            published = {
+                "type": "array",
+                "items": {} if endless else self._publish(schema.items, depth, (*inside, "[]")),
+            }
+            published |= {"uniqueItems": True} if schema.unique_items else {}
+        else:
+            published = self._scalar(schema)
+        for key in _LIMITS_OF.get(schema.kind, ()) if "enum" not in published else ():
+            limit = schema.bounds.get(key)
+            if limit is not None and abs(limit) < _HUGE and (limit or key not in ("minLength", "minItems")):
+                published[key] = limit
+        text = shortened(schema.description or "", min(self.longest_text, 200))
+        if description := " ".join(part for part in (text, published.get("description")) if part):
+            published["description"] = description
+        return published
+
+    def _scalar(self, schema: Schema) -> JsonSchema:
+        if schema.kind == "any":
+            return {}
+        published: JsonSchema = {"type": schema.kind}
+        if schema.enum and len(schema.enum) <= self.longest_enum:
+            return published | {"enum": list(schema.enum)}
+        if schema.enum:
+            published["description"] = (
+                f"One of {len(schema.enum)} values, such as {', '.join(map(str, schema.enum[:3]))}."
+            )
+        if schema.kind == "string" and schema.format in _FORMATS:
+            published["format"] = schema.format
+        if schema.kind == "string" and schema.pattern and compiled(schema.pattern):
+            published["pattern"] = schema.pattern
+        return published
+
+    def _object(self, schema: Schema, depth: int, inside: tuple[str, ...]) -> JsonSchema:
+        published: JsonSchema = {"type": "object"}
+        if depth == 0 or (schema.origin and schema.origin in inside):
+            return published
+        inside = (*inside, schema.origin)
+        fields = {name: field for name, field in schema.fields.items() if not field.schema.read_only}
+        safe = [name for name in fields if HOST_SAFE_NAME.fullmatch(name)]
+        if safe:
+            published["properties"] = {name: self._publish(fields[name].schema, depth - 1, inside) for name in safe}
+        if required := [name for name in safe if fields[name].required]:
+            published["required"] = required
+        # A host would refuse the whole tool over one of these names, so they are told in words and let through.
+        if others := [
+            f"{name} (required)" if field.required else name for name, field in fields.items() if name not in safe
+        ]:
+            published["description"] = f"It also takes the keys: {', '.join(others)}."
+        elif schema.values and (values := self._publish(schema.values, depth - 1, inside)).keys() - {"description"}:
+            published["additionalProperties"] = values
+        return published
+
+
+def _sentence(text: str) -> str:
+    return text if not text or text[-1] in ".!?…" else f"{text}."

@@ -1,0 +1,73 @@
+"""Plans a whole recipe, and refuses what a host would."""
+
+from toolchef import recipe
+from toolchef.check.model import CheckedRecipe, Step, Tool
+from toolchef.check.report import Report
+from toolchef.diagnostics import Diagnostic
+from toolchef.plan.budget import total_requests
+from toolchef.plan.description import MOST_DESCRIPTION_CHARS, describe_tool
+from toolchef.plan.effects import hints_of, whole_listings
+from toolchef.plan.input_schema import MOST_SCHEMA_BYTES, input_schema, size_in_bytes
+from toolchef.plan.model import Plan, ToolPlan
+from toolchef.plan.output_schema import cursor_rows, output_schema
+from toolchef.plan.schedule import schedule
+from toolchef.plan.usage import fields_read, handles_made, methods_of
+
+_DEFAULT_REQUESTS = 100
+_MOST_INSTRUCTION_CHARS = 2048
+
+
+def plan_recipe(checked: CheckedRecipe) -> tuple[Plan, list[Diagnostic]]:
+    report = Report()
+    whole = set().union(*(whole_listings(tool.body) for tool in checked.tools))
+    # A resource has nowhere to say that it is incomplete.
+    whole = whole.union(*(whole_listings(resource.body, exact=True) for resource in checked.resources))
+    tools, resources, prompts = (
+        tuple(plan for tool in group if (plan := _plan_soundly(report, checked.recipe, tool, whole)))
+        for group in (checked.tools, checked.resources, checked.prompts)
+    )
+    if len(checked.recipe.instructions or "") > _MOST_INSTRUCTION_CHARS:
+        message = f"hosts cut instructions off at {_MOST_INSTRUCTION_CHARS:,} characters"
+        report.error("too-long", message, checked.recipe.at("instructions"), "keep them to one paragraph")
+    bodies = [plan.tool for plan in (*tools, *resources, *prompts)]
+    makers = {
+        kind: tuple(plan.name for plan in tools if not plan.hidden and kind in handles_made(plan.tool))
+        for kind in checked.recipe.handles
+    }
+    return Plan(checked, tools, resources, prompts, methods_of(bodies), fields_read(bodies), makers), report.diagnostics
+
+
+def _plan_soundly(report: Report, whole_recipe: recipe.Recipe, tool: Tool, whole: set[Step]) -> ToolPlan | None:
+    own, plan = Report(tool.name), None
+    with own.reading_spec(tool.written.span):
+        plan = _plan_tool(own, whole_recipe, tool, whole)
+    report.diagnostics += own.diagnostics
+    return None if own.diagnostics else plan
+
+
+def _plan_tool(report: Report, whole_recipe: recipe.Recipe, tool: Tool, whole: set[Step]) -> ToolPlan:
+    written = tool.written
+    limits = whole_recipe.limits.model_dump(exclude_none=True)
+    if not isinstance(written, recipe.Prompt):
+        limits |= written.limits.model_dump(exclude_none=True)
+    allowed, most = limits.get("requests", _DEFAULT_REQUESTS), total_requests(tool.body.steps)
+    plan = ToolPlan(
+        tool=tool,
+        body=schedule(tool.body, whole),
+        description=describe_tool(tool, whole_recipe.handles) if isinstance(written, recipe.Tool) else tool.description,
+        input_schema=input_schema(tool),
+        output_schema=output_schema(report, tool),
+        hints=hints_of(tool),
+        limits=limits,
+        most_requests=allowed if most is None else min(most, allowed),
+        cursor_rows=cursor_rows(tool),
+    )
+    if len(plan.description) > MOST_DESCRIPTION_CHARS and not plan.hidden:
+        message = f"the published description has {len(plan.description):,} characters; some hosts refuse over 1,024"
+        report.error("too-long", message, written.at("description"), "shorten `description` or `not_for`")
+    if size_in_bytes(plan.input_schema) > MOST_SCHEMA_BYTES and not plan.hidden:
+        message = f"the input schema has {size_in_bytes(plan.input_schema):,} bytes, and some hosts refuse over 16 KiB"
+        report.error(
+            "too-large", message, written.span, "use fewer inputs or shorter descriptions; `hide` drops a primitive's"
+        )
+    return plan

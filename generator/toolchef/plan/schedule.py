@@ -1,0 +1,79 @@
+"""Orders a block's steps: which wait for which, and which run side by side."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from toolchef.check.model import Block, Step, Value
+from toolchef.check.tree import Variable, variables_in
+from toolchef.plan.budget import most_requests
+from toolchef.plan.effects import effect_of, is_barrier
+from toolchef.plan.model import BlockPlan, Segment, StepPlan
+
+
+def schedule(block: Block, whole: set[Step]) -> BlockPlan:
+    steps, read = _live(block)
+    own = {step.variable for step in steps}
+    stages: dict[Variable, int] = {}
+    planned, floor = [], 0
+    for step in steps:
+        needs = tuple(variable for variable in _reads(step) if variable in own)
+        barrier, effect = is_barrier(step), effect_of(step)
+        waited = max([floor, *(stages.values() if barrier else (stages[need] for need in needs))])
+        stages[step.variable] = waited + 1 if barrier or effect else waited
+        floor = stages[step.variable] if barrier else floor
+        nested = schedule(step.action, whole) if isinstance(step.action, Block) else None
+        stage = max(1, stages[step.variable])
+        planned.append(
+            StepPlan(
+                step, effect, barrier, needs, stage, most_requests(step), step in whole, step.variable in read, nested
+            )
+        )
+    return BlockPlan(tuple(_segments(planned, set(variables_in(block.result)))), block.result)
+
+
+def _reads(step: Step) -> list[Variable]:
+    if not isinstance(step.action, Block):
+        return variables_in(step.expressions())
+    kept, _ = _live(step.action)
+    return variables_in(replace(step, action=replace(step.action, steps=tuple(kept))).expressions())
+
+
+def _live(block: Block) -> tuple[list[Step], set[Variable]]:
+    """The steps that do something or whose value is read, and the variables that are read."""
+    read, kept = set(variables_in(block.result)), []
+    for step in reversed(block.steps):
+        if step.variable in read or step.selection or not isinstance(step.action, Value):
+            kept.append(step)
+            read.update(_reads(step))
+    return kept[::-1], read
+
+
+def _segments(steps: list[StepPlan], returned: set[Variable]) -> Iterator[Segment]:
+    done = 0
+    for barrier, group in groupby(steps, key=lambda step: step.barrier):
+        together = list(group)
+        done += len(together)
+        if barrier:
+            yield from (Segment((step,)) for step in together)
+        else:
+            yield _overlap(together, returned.union(*(step.needs for step in steps[done:])))
+
+
+def _overlap(steps: list[StepPlan], read_later: set[Variable]) -> Segment:
+    """Waits in line only for what every later request needs anyway; the rest goes to the background."""
+    upstream: dict[Variable, set[Variable]] = {}
+    for step in steps:
+        upstream[step.step.variable] = set(step.needs).union(*(upstream.get(need, set()) for need in step.needs))
+    running: list[Variable] = []
+    planned = []
+    for index, step in enumerate(steps):
+        variable = step.step.variable
+        later = [upstream[each.step.variable] for each in steps[index + 1 :] if each.effect]
+        pending = [need for need in running if need in step.needs]
+        after = tuple(need for need in pending if all(need in needs for needs in later))
+        inside = tuple(need for need in pending if need not in after)
+        background = bool(inside) or bool(step.effect and not all(variable in needs for needs in later))
+        running = [need for need in running if need not in after] + [variable] * background
+        planned.append(replace(step, background=background, after=after, after_in_background=inside))
+    return Segment(tuple(planned), tuple(variable for variable in running if variable in read_later))

@@ -1,0 +1,77 @@
+"""The slice of each API that the tools use: operations, parameters and fields."""
+
+from collections.abc import Iterable, Iterator
+
+from toolchef.check.model import OperationCall, Slot, Tool, ToolCall, expressions_in, steps_in
+from toolchef.check.tree import Conditional, Expr, FieldOf, HandleOf, SentNull, walk
+from toolchef.check.types import Model, Type, nullable, present
+from toolchef.plan.model import Method, Passed
+
+_PLACE_ORDER = ("path", "query", "header", "cookie", "body", "whole body")
+
+
+def calls_in(tool: Tool, *, reused: bool = False) -> Iterator[OperationCall]:
+    for step in steps_in(*tool.body.steps, reused=reused):
+        yield from (call for call in (step.action, step.undo) if isinstance(call, OperationCall))
+
+
+def tools_reused_by(tool: Tool) -> list[Tool]:
+    calls = (call for step in steps_in(*tool.body.steps) for call in (step.action, step.undo))
+    return list(dict.fromkeys(call.tool for call in calls if isinstance(call, ToolCall)))
+
+
+def nodes_in(tool: Tool) -> Iterator[Expr]:
+    """Every expression that a call of the tool can compute, those of the tools that it reuses included."""
+    yield from walk(expressions_in(tool.body))
+    for reused in tools_reused_by(tool):
+        yield from nodes_in(reused)
+
+
+def slot_key(slot: Slot) -> tuple[int, str]:
+    """Two calls that give the same undeclared parameter have a slot each, with the same key."""
+    return _PLACE_ORDER.index(slot.place), slot.field.wire_name
+
+
+def methods_of(tools: Iterable[Tool]) -> tuple[Method, ...]:
+    grouped: dict[object, list[OperationCall]] = {}
+    for tool in tools:
+        for call in calls_in(tool):
+            grouped.setdefault((call.endpoint, call.paging, call.gives), []).append(call)
+    methods = [_method(calls) for calls in grouped.values()]
+    return tuple(sorted(methods, key=lambda method: (method.endpoint.name, method.paging is None)))
+
+
+def _method(calls: list[OperationCall]) -> Method:
+    given: dict[tuple[int, str], list[tuple[Slot, Expr]]] = {}
+    for call in calls:
+        for slot, value in call.arguments:
+            given.setdefault(slot_key(slot), []).append((slot, value))
+    parameters = []
+    for _, uses in sorted(given.items()):
+        values = [value for _, value in uses]
+        direct = [branch for value in values for branch in _branches(value)]
+        parameters.append(
+            Passed(
+                uses[0][0],
+                always=len(values) == len(calls) and not any(value.type.absent for value in values),
+                null=any(isinstance(branch, SentNull) for branch in direct),
+                null_inside=any(isinstance(node, SentNull) for branch in direct for node in list(walk(branch))[1:]),
+            )
+        )
+    return Method(calls[0].endpoint, calls[0].paging, calls[0].gives, tuple(parameters))
+
+
+def _branches(value: Expr) -> list[Expr]:
+    return [*_branches(value.then), *_branches(value.otherwise)] if isinstance(value, Conditional) else [value]
+
+
+def fields_read(tools: Iterable[Tool]) -> dict[Model, dict[str, Type]]:
+    found: dict[Model, dict[str, Type]] = {}
+    for node in walk(*(expressions_in(tool.body) for tool in tools)):
+        if isinstance(node, FieldOf) and isinstance(node.base.type, Model):
+            found.setdefault(present(node.base.type), {}).setdefault(node.key, nullable(present(node.type)))
+    return {model: dict(sorted(fields.items())) for model, fields in found.items()}
+
+
+def handles_made(tool: Tool) -> list[str]:
+    return list(dict.fromkeys(node.kind for node in nodes_in(tool) if isinstance(node, HandleOf)))
