@@ -120,7 +120,7 @@ def build_server(
     extra_tools: Sequence[Tool[ApiT, Any]] = (),
     auth: httpx2.Auth | None = None,
     transport: httpx2.AsyncBaseTransport | None = None,
-) -> Server[Any]:
+) -> ServiceServer:
     tools: dict[str, Tool] = {}
     for tool in (*service.tools, *extra_tools):
         if tool.name in tools:

@@ -1,0 +1,28 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Recipe = Annotated[Path, typer.Argument(help="The recipe file.", show_default=False)]
+Specs = Annotated[
+    list[str] | None,
+    typer.Option("--spec", metavar="[API=]FILE", help="A path or URL to read in place of the recipe's `spec`."),
+]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The server's folder, in place of the recipe's `output`.")
+]
+
+
+def spec_override(given: list[str] | None) -> str | dict[str, str] | None:
+    named = {
+        name: source
+        for name, equals, source in (each.partition("=") for each in given or ())
+        if equals and name.isidentifier()
+    }
+    if not given or len(named) == len(given):
+        return named or None
+    if len(given) > 1:
+        raise typer.BadParameter("to give several, write each as API=FILE", param_hint="--spec")
+    return given[0]

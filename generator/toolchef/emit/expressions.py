@@ -1,0 +1,293 @@
+"""Writes checked expressions as Python, guarding only what can really be None at that point."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from toolchef.check import tree
+from toolchef.check.tree import Expr, Variable
+from toolchef.check.types import JSON_SCALARS, Model, Record, kind_of, present
+from toolchef.emit.code import Code, Level, as_test, conjunction, is_not_none, negation
+from toolchef.emit.functions import write_function
+from toolchef.emit.imports import RESERVED
+from toolchef.emit.literals import call, literal, mapping, string_of, words
+from toolchef.emit.names import Annotations, attribute_names
+from toolchef.naming import Namespace, snake
+
+
+@dataclass(frozen=True)
+class Writer:
+    annotations: Annotations
+    variables: Mapping[Variable, str] = field(default_factory=dict)
+    taken: frozenset[str] = frozenset()
+    # Paths that a type checker has narrowed to not None here.
+    known: frozenset[str] = frozenset()
+
+    def reserving(self, wanted: str) -> tuple["Writer", str]:
+        namespace = Namespace(RESERVED)
+        while (name := namespace.claim(snake(wanted))) in self.taken:
+            pass
+        return replace(self, taken=self.taken | {name}), name
+
+    def binding(self, variable: Variable) -> tuple["Writer", str]:
+        writer, name = self.reserving(variable.name)
+        return replace(writer, variables={**self.variables, variable: name}), name
+
+    def knowing(self, paths: Iterable[str]) -> "Writer":
+        return replace(self, known=self.known.union(paths))
+
+    def in_function(self) -> "Writer":
+        """A type checker forgets what it had narrowed inside a nested function."""
+        return replace(self, known=frozenset())
+
+    def function(self, variable: Variable, body: Callable[["Writer"], object]) -> str:
+        inner, name = self.in_function().binding(variable)
+        return f"lambda {name}: {body(inner)}"
+
+    def test(self, value: Expr) -> Code:
+        """For a place where only its truth matters."""
+        if isinstance(value, tree.Logic):
+            return self._logic(value, Writer.test)
+        return as_test(self.write(value))
+
+    def write(self, value: Expr) -> Code:
+        names = self.annotations.names
+        match value:
+            case tree.Const(constant):
+                negative = isinstance(constant, int | float) and repr(constant).startswith("-")
+                return Code(literal(constant), Level.UNARY if negative else Level.ATOM, nullable=constant is None)
+            case tree.Name(variable) if variable.sends_null:
+                return Code(call("unless_null", self.variables[variable]), nullable=True)
+            case tree.Name(variable):
+                return self._path(self.variables[variable], value, variable.type.optional)
+            case tree.SentNull(variable):
+                return Code(self.variables[variable], nullable=value.type.absent) if variable else Code("NULL")
+            case tree.SettingOf(name):
+                return Code(f"settings.{names.settings[name]}")
+            case tree.FieldOf():
+                return self._field(value)
+            case tree.Apply():
+                return write_function(self, value)
+            case tree.OwnCall(function, arguments):
+                return self.lifted(
+                    [argument for _, argument, _ in arguments],
+                    lambda *codes: Code(
+                        call(
+                            f"python.{function}",
+                            *(
+                                f"{key}={code}" if key else code
+                                for (key, _, _), code in zip(arguments, codes, strict=True)
+                            ),
+                        ),
+                        nullable=value.gives_null,
+                    ),
+                    keeping=[index for index, (_, _, takes_none) in enumerate(arguments) if takes_none],
+                )
+            case tree.HandleOf(kind, held):
+                code = self.write(held)
+                sure = not code.may_be_none and kind_of(held.type) in JSON_SCALARS
+                return Code(call("handle", f"handles.{names.handles[kind]}", code), nullable=not sure)
+            case tree.LinkTo(resource, arguments):
+                return Code(
+                    call("link", literal(resource), **{key: self.write(each) for key, each in arguments}), nullable=True
+                )
+            case tree.Compare():
+                return self._compare(value)
+            case tree.IsNull(operand):
+                return negation(is_not_none(self.write(operand)))
+            case tree.Not(tree.IsNull(operand)):
+                return is_not_none(self.write(operand))
+            case tree.Not(operand):
+                return negation(self.test(operand))
+            case tree.Logic():
+                return self._logic(value, lambda writer, side: writer.write(side).closed())
+            case tree.Conditional(test, then, otherwise):
+                condition = self.test(test)
+                return _choice(
+                    condition,
+                    self.knowing(condition.if_true).write(then),
+                    self.knowing(condition.if_false).write(otherwise),
+                )
+            case tree.Coalesce(first, fallback):
+                return self._coalesce(self.write(first), self.write(fallback))
+            case tree.Format(parts):
+                return self._format(parts)
+            case tree.ListLiteral(items, sparse):
+                codes = [self.write(item) for item in items]
+                return (
+                    _sparse(call("elements", *codes), "[]", value)
+                    if sparse
+                    else Code(f"[{', '.join(map(str, codes))}]")
+                )
+            case tree.DictLiteral(entries, sparse):
+                display = mapping({self.text_or_empty(key).text: str(self.write(entry)) for key, entry in entries})
+                return _sparse(call("entries", display), "{}", value) if sparse else Code(display)
+            case tree.RecordLiteral(entries) if isinstance(value.type, Record):
+                attributes = attribute_names(key for key, _ in entries)
+                return Code(
+                    call(
+                        self.annotations.record(value.type),
+                        **{attributes[key]: self.write(entry) for key, entry in entries},
+                    )
+                )
+            case tree.Comprehension():
+                return self._comprehension(value)
+            case tree.With():
+                return self._with(value)
+            case tree.Need(needed):
+                code = self.write(needed)
+                return Code(call("need", code, literal(needed.origin.text))) if code.may_be_none else code
+        raise AssertionError(f"a {type(value).__name__} cannot be written")
+
+    def lifted(self, operands: Sequence[Expr | Code], build: Callable[..., Code], keeping: Sequence[int] = ()) -> Code:
+        """What `build` makes of the operands, or None if one of them is. Those at `keeping` are passed as they are."""
+        codes, guards = [], []
+        for index, operand in enumerate(operands):
+            code = operand if isinstance(operand, Code) else self.write(operand)
+            if index in keeping:
+                codes.append(code.closed())
+            elif code.nullable and not code.is_path:
+                inner, name = self.in_function().reserving("value")
+                body = inner.lifted([*operands[:index], Code(name), *operands[index + 1 :]], build, keeping)
+                return Code(f"maybe({code}, lambda {name}: {body})", nullable=True)
+            else:
+                guards += [*code.guards, *([replace(code, guards=())] if code.nullable else [])]
+                codes.append(replace(code, guards=(), nullable=False))
+        return replace(build(*codes), guards=tuple({guard.text: guard for guard in guards}.values()))
+
+    def rows(self, value: Expr) -> Code:
+        """A list, with a missing one empty."""
+        return _or(self.write(value), "[]")
+
+    def text_or_empty(self, value: Expr) -> Code:
+        return _or(self.write(value), '""')
+
+    def _path(self, text: str, value: Expr, optional: bool) -> Code:
+        return Code(
+            text,
+            nullable=optional and text not in self.known,
+            is_path=True,
+            is_object=isinstance(value.type, Model | Record),
+        )
+
+    def _field(self, value: tree.FieldOf) -> Code:
+        of, names = value.base.type, self.annotations.names
+        if isinstance(of, Record):
+            attribute, optional = (
+                attribute_names(key for key, _ in of.fields)[value.key],
+                dict(of.fields)[value.key].optional,
+            )
+        else:
+            assert isinstance(of, Model)
+            attribute, optional = names.fields[present(of)][value.key], True
+        base = self.write(value.base)
+        if base.nullable and not base.is_path and isinstance(of, Model):
+            # Every field of an empty model is None.
+            return Code(f"({base.at(Level.OR)} or {names.model(of)}()).{attribute}", nullable=True)
+
+        def read(there: Code) -> Code:
+            text = f"{there.at(Level.ATOM)}.{attribute}"
+            return self._path(text, value, optional) if base.is_path else Code(text, nullable=optional)
+
+        return self.lifted([base], read)
+
+    def _compare(self, value: tree.Compare) -> Code:
+        operator, left, right = value.operator, value.left, value.right
+        if operator == "contained":
+            return Code(call("contains", self.write(right), self.write(left)))
+        if operator in ("==", "!="):
+            flag = isinstance(right, tree.Const) and isinstance(right.value, bool)
+            same, different = ("is", "is not") if flag else ("==", "!=")
+            return _comparison(
+                self.write(left), *((same, different) if operator == "==" else (different, same)), self.write(right)
+            )
+        if operator == "in" and kind_of(right.type) != "string":
+            return _comparison(self.write(left), "in", "not in", self.rows(right))
+        opposite = "not in" if operator == "in" else None
+        test = self.lifted([left, right], lambda one, other: _comparison(one, operator, opposite, other))
+        if test.nullable:
+            return Code(call("bool", test))
+        return conjunction(*(is_not_none(guard) for guard in test.guards), replace(test, guards=()))
+
+    def _logic(self, value: tree.Logic, write: Callable[["Writer", Expr], Code]) -> Code:
+        left = write(self, value.left)
+        facts = as_test(left)
+        if value.operator == "and":
+            return conjunction(facts, as_test(write(self.knowing(facts.if_true), value.right)))
+        right = write(self.knowing(facts.if_false), value.right)
+        return Code(
+            f"{left.at(Level.OR)} or {right.at(Level.OR)}",
+            Level.OR,
+            right.nullable,
+            if_false=facts.if_false | right.if_false,
+        )
+
+    def _coalesce(self, first: Code, fallback: Code) -> Code:
+        if not first.may_be_none or fallback.text == "None":
+            return first
+        if first.is_path or not first.nullable:
+            return _choice(is_not_none(first), replace(first, guards=(), nullable=False), fallback)
+        return Code(call("coalesce", first, fallback), nullable=fallback.may_be_none)
+
+    def _format(self, parts: Iterable[str | tuple[Expr, str]]) -> Code:
+        pieces: list[tuple[str, bool]] = []
+        for part in parts:
+            pieces += [(word, False) for word in words(part)] if isinstance(part, str) else [(self._hole(*part), True)]
+        holes = [text for text, hole in pieces if hole]
+        # Before Python 3.12, a hole cannot hold a backslash, a hash, or the quote around the string.
+        if not any(character in hole for hole in holes for character in "'\\#"):
+            return Code(string_of((text.replace('"', "'") if hole else text, hole) for text, hole in pieces))
+        terms = [literal(part) if isinstance(part, str) else self._as_text(*part) for part in parts if part]
+        return Code(" + ".join(terms), Level.SUM if len(terms) > 1 else Level.ATOM)
+
+    def _hole(self, value: Expr, specification: str) -> str:
+        code = self.write(value)
+        if code.may_be_none or kind_of(value.type) not in ("string", "integer", "date") or specification:
+            return self._as_text(value, specification)
+        return code.at(Level.OR)
+
+    def _as_text(self, value: Expr, specification: str) -> str:
+        return call("to_text", self.write(value), *([literal(specification)] if specification else []))
+
+    def _comprehension(self, value: tree.Comprehension) -> Code:
+        writer, clauses = self, []
+        for variable, source, tests in value.clauses:
+            rows = writer.rows(source)
+            writer, name = writer.binding(variable)
+            clauses.append(f"for {name} in {rows.at(Level.OR)}")
+            for test in tests:
+                condition = writer.test(test)
+                writer = writer.knowing(condition.if_true)
+                clauses.append(f"if {condition.at(Level.OR)}")
+        inside = " ".join([str(writer.write(value.element)), *clauses])
+        return Code(f"[{inside}]", generator=inside)
+
+    def _with(self, value: tree.With) -> Code:
+        held = self.write(value.value)
+        if not held.is_path:
+            function = self.function(value.variable, lambda inner: inner.write(value.body))
+            return Code(call("maybe", held, function), nullable=True)
+        inner = replace(self, variables={**self.variables, value.variable: held.text})
+        return self.lifted([held], lambda _: inner.write(value.body).closed())
+
+
+def _or(value: Code, empty: str) -> Code:
+    return Code(f"{value.at(Level.OR)} or {empty}", Level.OR) if value.may_be_none else value
+
+
+def _sparse(text: str, empty: str, value: Expr) -> Code:
+    code = Code(text, nullable=True)
+    return code if value.type.absent else _or(code, empty)
+
+
+def _choice(test: Code, then: Code, otherwise: Code) -> Code:
+    text = f"{then.at(Level.OR)} if {test.at(Level.OR)} else {otherwise}"
+    return Code(text, Level.CONDITIONAL, then.may_be_none or otherwise.may_be_none)
+
+
+def _comparison(left: Code, operator: str, opposite: str | None, right: Code) -> Code:
+    def written(word: str) -> str:
+        return f"{left.at(Level.SUM)} {word} {right.at(Level.SUM)}"
+
+    return Code(
+        written(operator), Level.COMPARISON, opposite=Code(written(opposite), Level.COMPARISON) if opposite else None
+    )

@@ -1,0 +1,99 @@
+"""Every file of a generated project."""
+
+from importlib.resources import files
+
+from toolchef.emit.api import api_module, models_module
+from toolchef.emit.formatting import LINE_LENGTH, formatted
+from toolchef.emit.literals import call, literal, literals
+from toolchef.emit.names import Annotations, Names
+from toolchef.emit.readme import readme
+from toolchef.emit.rendering import render, render_module, with_notice
+from toolchef.emit.tools import kind_of, tool_module
+from toolchef.plan import Plan
+
+
+def emit_project(plan: Plan) -> dict[str, str]:
+    """The text of each file, by its path in the project."""
+    recipe, names = plan.checked.recipe, Names(plan)
+    package, command = f"{recipe.name}_mcp", f"{recipe.name}-mcp"
+    python = {f"src/{package}/{name}": text for name, text in _modules(plan, names).items()}
+    python["tests/test_server.py"] = render(
+        "test_server.py",
+        package=package,
+        prefix=recipe.name.upper(),
+        tools=literal([each.name for each in plan.listed_tools]),
+    )
+    project = formatted(python)
+    project |= {f"src/{package}/_runtime/{name}": text for name, text in _runtime().items()}
+    project[f"src/{package}/py.typed"] = with_notice("py.typed", "")
+    project["README.md"] = readme(plan, command)
+    project["pyproject.toml"] = render(
+        "pyproject.toml", package=package, command=command, version=literal(recipe.version), line_length=LINE_LENGTH
+    )
+    return dict(sorted(project.items()))
+
+
+def _modules(plan: Plan, names: Names) -> dict[str, str]:
+    modules = {name: render(name, name=plan.checked.recipe.name) for name in ("__init__.py", "__main__.py", "asgi.py")}
+    modules["server.py"] = _server(plan, names)
+    modules["settings.py"] = _settings(plan, names)
+    modules["api.py"] = api_module(plan, names)
+    modules["models.py"] = models_module(plan, names)
+    if plan.handle_makers:
+        lifetimes = plan.checked.recipe.handles
+        kinds = {
+            names.handles[kind]: call(
+                "HandleKind", literal(kind), lifetime=lifetimes[kind].lifetime, made_by=literal(list(makers))
+            )
+            for kind, makers in plan.handle_makers.items()
+        }
+        modules["handles.py"] = render_module("handles.py", kinds=kinds)
+    if plan.checked.python is not None:
+        modules["python.py"] = with_notice("python.py", plan.checked.python)
+    for planned in (*plan.tools, *plan.resources, *plan.prompts):
+        folder = f"{kind_of(planned.tool)}s"
+        modules[f"{folder}/__init__.py"] = with_notice(
+            "__init__.py", f'"""The server\'s {folder}, one to a module."""\n'
+        )
+        modules[f"{folder}/{names.modules[planned.tool]}.py"] = tool_module(plan, planned, names)
+    return modules
+
+
+def _server(plan: Plan, names: Names) -> str:
+    recipe = plan.checked.recipe
+    groups = {"tools": plan.listed_tools, "resources": plan.resources, "prompts": plan.prompts}
+    modules = {folder: [names.modules[each.tool] for each in group] for folder, group in groups.items()}
+    members = {
+        folder: "[" + ", ".join(f"{name}.{folder[:-1].upper()}" for name in group) + "]"
+        for folder, group in modules.items()
+        if group or folder == "tools"
+    }
+    service = call(
+        "Service",
+        **literals(
+            name=recipe.name,
+            prefix=recipe.name.upper(),
+            version=recipe.version,
+            instructions=(recipe.instructions or "").strip(),
+        ),
+        api="Api",
+        **members,
+        **literals(secrets=[each.variable for each in plan.checked.settings if each.written.secret]),
+    )
+    return render("server.py", modules={folder: group for folder, group in modules.items() if group}, service=service)
+
+
+def _settings(plan: Plan, names: Names) -> str:
+    properties = []
+    for each in plan.checked.settings:
+        kind, default = Annotations(names).of(each.type), each.written.default
+        value = call("setting", literal(each.variable), kind, default=None if default is None else literal(default))
+        properties.append((names.settings[each.name], kind, value))
+    return render_module("settings.py", properties=properties)
+
+
+def _runtime() -> dict[str, str]:
+    sources = (
+        entry for entry in files("toolchef_templates").joinpath("runtime").iterdir() if entry.name.endswith(".py")
+    )
+    return {entry.name: with_notice(entry.name, entry.read_text(encoding="utf-8")) for entry in sources}

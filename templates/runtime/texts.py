@@ -1,0 +1,47 @@
+"""The text functions of expressions."""
+
+import base64
+import re
+
+from .errors import ToolError
+from .jsondata import plain
+from .request import file_content
+from .styles import as_text
+
+_ELLIPSIS = "…"
+
+
+def to_text(value: object, specification: str = "") -> str:
+    """A value as it reads in text: null is empty, a date is RFC 3339, and a list or an object is JSON."""
+    data = plain(value)
+    if data is None:
+        return ""
+    return format(value, specification) if specification else as_text(data)
+
+
+def truncate(text: str, most: int) -> str:
+    """At most `most` characters, the last of which shows that there were more."""
+    return text if len(text) <= most else text[: most - 1] + _ELLIPSIS if most > 0 else ""
+
+
+def excerpt(text: str, query: str, most: int) -> str:
+    """At most `most` characters around the query, else around its longest word that is there, else from the start."""
+    if len(text) <= most:
+        return text
+    wanted = [query.strip(), *sorted(query.split(), key=len, reverse=True)]
+    match = next((found for words in wanted if (found := re.search(re.escape(words), text, re.IGNORECASE))), None)
+    margin = max(0, (most - 2 - len(match[0])) // 2) if match else 0
+    start = min(match.start() - margin, len(text) - most + 1) if match else 0
+    return truncate(_ELLIPSIS + text[start:] if start > 1 else text, most)
+
+
+def b64encode(text: str) -> str:
+    return base64.b64encode(text.encode(errors="replace")).decode()
+
+
+def b64decode(text: str | None) -> str | None:
+    """None for what is not base64. Bytes that are not UTF-8 become replacement characters."""
+    try:
+        return None if text is None else file_content(text, "base64").decode(errors="replace")
+    except ToolError:
+        return None
