@@ -5,7 +5,7 @@ import pytest
 from acceptance.conftest import api, other_api, project
 from support.gitea_seed import seed
 from support.gitea_server import running_gitea
-from support.prerequisites import folder_from
+from support.prerequisites import find_in_node_modules, find_program, folder_from
 
 __all__ = ["api", "other_api", "project"]
 
@@ -23,3 +23,21 @@ def gitea():
     with running_gitea(install) as server:
         seed(server)
         yield server
+
+
+@pytest.fixture(scope="session")
+def program():
+    """`program("nginx")` is the path of a program that .ci/run installs."""
+    return find_program
+
+
+@pytest.fixture(scope="session")
+def node_tool():
+    """`node_tool("mcp-inspector")` is the path of a command from tests/node/package.json."""
+    return lambda name: find_in_node_modules(f".bin/{name}")
+
+
+@pytest.fixture(scope="session")
+def node_modules():
+    """The folder of the packages in tests/node/package.json. A script beside that file can import them."""
+    return find_in_node_modules(".")
