@@ -10,6 +10,7 @@ from toolchef.emit.code import Code, conjunction, negation
 from toolchef.emit.expressions import Writer
 from toolchef.emit.literals import call, literal, literals, mapping
 from toolchef.naming import singular
+from toolchef.plan.effects import runs_in_turn
 from toolchef.plan.model import BlockPlan, Segment, StepPlan
 
 Lines = list[str]
@@ -158,7 +159,7 @@ def _work(writer: Writer, planned: StepPlan, function: str) -> str:
     if not function or step.skip_on_error:
         run = writer.function(step.each, lambda inner: _one_run(inner, planned, function, named=False))
     arguments = (writer.write(items), run)
-    in_turn = literals(in_turn=planned.barrier)
+    in_turn = literals(in_turn=runs_in_turn(step))
     if function and step.selection:
         return call(
             "step", name, _selected(writer, call("mapped", *arguments, **in_turn), step.selection, planned.whole)

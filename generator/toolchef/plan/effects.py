@@ -31,9 +31,16 @@ def effect_of(step: Step) -> Effect | None:
 
 
 def is_barrier(step: Step) -> bool:
-    # A check inside a reused tool or a loop guards only the steps beside it, but a question is for the whole call.
-    asks = any(isinstance(inner.action, Confirm) for inner in steps_in(step, reused=True))
-    return asks or writes(step) or isinstance(step.action, Check)
+    return writes(step) or _holds(step, Check) or _holds(step, Confirm)
+
+
+def runs_in_turn(step: Step) -> bool:
+    """Whether the items of its `each` must run one at a time."""
+    return writes(step) or _holds(step, Confirm)
+
+
+def _holds(step: Step, kind: type[Check | Confirm]) -> bool:
+    return any(isinstance(inner.action, kind) for inner in steps_in(step, reused=True))
 
 
 def hints_of(tool: Tool) -> Hints:

@@ -1,0 +1,99 @@
+"""How close a tool comes to its critical path when every request takes 50 ms, and how many requests it sends."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from harness import Api, Project, Reply
+from specs import shop
+
+LATENCY = 0.05
+RUNS = 15
+TOOLS = """
+    get_three_at_once:
+      description: Three independent reads.
+      steps:
+        order: get_order(order_id=1)
+        invoice: get_invoice(order_id=1)
+        parcels: {call: list_shipments(order_id=1), take: all}
+      returns: {status: order.status, text: invoice.text, parcels: len(parcels)}
+    get_two_chains:
+      description: A chain of three beside a chain of two.
+      steps:
+        ticket: get_ticket(ticket_id=1)
+        first: get_order(order_id=1)
+        other: get_ticket(ticket_id=ticket.id)
+        second: get_order(order_id=first.id)
+        third: get_order(order_id=second.id)
+      returns: {status: third.status, state: other.state}
+    get_fan_out:
+      description: A list of 16, then a read for each, 8 at a time.
+      steps:
+        orders: {call: list_orders(customer_id=1), take: 16}
+        parcels: {each: order in orders, call: list_shipments(order_id=order.id), pick: last}
+      returns: list(parcel.carrier for parcel in parcels)
+    get_three_pages:
+      description: 50 rows from pages of 20.
+      steps:
+        orders: {call: list_orders(customer_id=1), take: 50}
+      returns: list(order.id for order in orders)
+    file_after_reads:
+      description: Two reads, two writes, one read.
+      steps:
+        order: get_order(order_id=1)
+        invoice: get_invoice(order_id=1)
+        ticket: create_ticket(title=f"{order.status} {invoice.text}")
+        comment: add_ticket_comment(ticket_id=ticket.id, text="x")
+        fresh: get_ticket(ticket_id=ticket.id)
+      returns: fresh.state
+"""
+# Worked out from the recipe: the longest chain of requests, and the fewest requests that can do the job.
+IDEAL = {
+    "get_three_at_once": (1, 3),
+    "get_two_chains": (3, 5),
+    "get_fan_out": (3, 17),
+    "get_three_pages": (3, 3),
+    "file_after_reads": (4, 5),
+}
+
+
+def orders_page(request):
+    start = int(request.query.get("cursor", 0))
+    end = start + min(int(request.query["limit"]), 20)
+    return Reply(200, {"data": [{"id": n} for n in range(start, end)], "next_cursor": str(end)}, delay=LATENCY)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, Api() as api, Project(Path(folder), api) as project:
+        thing = Reply(200, {"id": 1, "status": "open", "state": "open", "text": "x"}, delay=LATENCY)
+        for route in (
+            "GET /orders/{id}",
+            "GET /orders/{id}/invoice",
+            "GET /tickets/{id}",
+            "POST /tickets",
+            "POST /tickets/1/comments",
+        ):
+            api.on(route, thing)
+        api.on("GET /orders/{id}/shipments", Reply(200, [{"carrier": "a"}], delay=LATENCY))
+        api.on("GET /orders", orders_page)
+        server = project.serve(shop(), TOOLS)
+        print("| Tool | Critical path | Median | Ratio | Requests | Fewest possible |\n|---|---|---|---|---|---|")
+        for name, (chain, fewest) in IDEAL.items():
+            server.ok(name)
+            api.requests.clear()
+            seconds = []
+            for _ in range(RUNS):
+                started = time.perf_counter()
+                result = server.call(name)
+                seconds.append(time.perf_counter() - started)
+                assert not result.get("isError"), result
+            median, path = statistics.median(seconds), chain * LATENCY
+            requests = len(api.requests) / RUNS
+            print(
+                f"| `{name}` | {path * 1000:.0f} ms | {median * 1000:.0f} ms | {median / path:.2f} | {requests:g} | {fewest} |"
+            )
+
+
+if __name__ == "__main__":
+    main()
