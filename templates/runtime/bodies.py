@@ -1,7 +1,9 @@
 """Request bodies, by media type."""
 
+import re
 import secrets
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatch
 from urllib.parse import unquote
 
 import httpx2
@@ -12,6 +14,13 @@ from .styles import as_text, json_text, outgoing, query_text
 
 _BYTES = "application/octet-stream"
 _JSON = "application/json"
+_SIGNATURES = {
+    "image/png": b"\x89PNG",
+    "image/jpeg": b"\xff\xd8\xff",
+    "image/gif": b"GIF8[79]a",
+    "image/webp": b"RIFF....WEBP",
+    "application/pdf": b"%PDF-",
+}
 
 
 def essence(media_type: str) -> str:
@@ -28,15 +37,24 @@ def encode_body(body: Body | None) -> tuple[str, bytes] | None:
     if body is None or (body.value is None and not body.required):
         return None
     value = {} if body.value is None else body.value
-    media_type = body.media_type
-    if "*" in media_type:
-        media_type = _BYTES if isinstance(value, str | bytes | Blob) else _JSON
+    media_type = _file_type(value, body.media_type) if "*" in body.media_type else body.media_type
     if not isinstance(value, str | bytes | Blob):
         if essence(media_type) == "application/x-www-form-urlencoded":
             return media_type, query_text({name: _form_field(item) for name, item in _fields(value).items()}).encode()
         if essence(media_type).startswith("multipart/"):
             return _multipart(essence(media_type), _fields(value))
     return media_type, _content(value if is_json(media_type) else body.value, media_type)
+
+
+def _file_type(content: object, allowed: str | None) -> str:
+    """One real media type for a file, where the spec allows a list of them or a range such as `image/*`."""
+    choices = [choice.strip() for choice in (allowed or "*/*").split(",")]
+    own = content.media_type if isinstance(content, Blob) else None
+    if isinstance(content, bytes):
+        own = next((name for name, start in _SIGNATURES.items() if re.match(start, content, re.DOTALL)), None)
+    if own and any(fnmatch(own, choice) for choice in choices):
+        return own
+    return next((choice for choice in choices if "*" not in choice), _BYTES)
 
 
 def _content(value: object, media_type: str | None) -> bytes:
@@ -79,7 +97,7 @@ def _parts(name: str, field: object) -> Iterator[tuple[str | None, bytes, str | 
     repeats = isinstance(value, list) and (part.file or not (declared and is_json(declared)))
     for item in value if repeats and isinstance(value, list) else [value]:
         if part.file or isinstance(item, bytes | Blob):
-            yield name, _content(item, None), declared or (item.media_type if isinstance(item, Blob) else _BYTES)
+            yield name, _content(item, None), _file_type(item, part.content_type)
         else:
             media_type = declared or (_JSON if isinstance(outgoing(item), dict | list) else None)
             yield None, _content(item, media_type), media_type

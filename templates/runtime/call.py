@@ -42,6 +42,8 @@ class Call:
     caller: str | None = None
     # The caller's own upstream credential, which takes the place of the TOKEN setting.
     token: str | None = field(default=None, repr=False)
+    # The same for a server with several APIs, by the prefix of each one's settings.
+    api_tokens: Mapping[str, str] = field(default_factory=dict, repr=False)
     # Inbound headers that the operator lets through to the API.
     forwarded_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     notes: list[str] = field(default_factory=list)

@@ -15,7 +15,10 @@ _READING_METHODS = ("GET", "HEAD", "OPTIONS", "QUERY")
 
 @dataclass(frozen=True)
 class Styled:
-    """A value that is not written in its place's default style: an OpenAPI style, "tabDelimited" or "json"."""
+    """A value that is not written in its place's default style.
+
+    `style` is one of OpenAPI's, "tabDelimited", "json", or for a whole query "querystring" or "querystringJson".
+    """
 
     value: object
     style: str

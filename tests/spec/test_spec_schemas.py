@@ -75,10 +75,16 @@ def test_keywords(tmp_path, written, expected):
 
 
 @pytest.mark.parametrize(
-    "written", [{"items": [STR, INT]}, {"prefixItems": [STR], "items": INT}, array({"type": ["string", "integer"]})]
+    "written", [array([STR, INT]), {"prefixItems": [STR], "items": INT}, array({"type": ["string", "integer"]})]
 )
 def test_items_of_several_types(tmp_path, written):
     assert [variant.kind for variant in schema(tmp_path, written).items.variants] == ["string", "integer"]
+
+
+def test_a_list_of_items_without_a_type_is_the_choice_itself(tmp_path):
+    either = schema(tmp_path, {"items": [obj(name=STR), array(INT), {"type": "null"}]})
+    assert [variant.kind for variant in either.variants] == ["object", "array"]
+    assert (list(either.fields), either.variants[1].items.kind, either.nullable) == (["name"], "integer", True)
 
 
 def test_values_under_undeclared_keys(tmp_path):

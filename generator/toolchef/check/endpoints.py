@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fnmatch import fnmatch
 from typing import Literal
 
 from toolchef.check.model import Api, Effect, Endpoint, Slot
@@ -11,6 +13,7 @@ from toolchef.diagnostics import Span, nearest, suggest
 from toolchef.naming import snake
 from toolchef.recipe import OperationOptions
 from toolchef.spec import Body, Field, Operation
+from toolchef.spec.media import essence
 
 READING_METHODS = ("GET", "HEAD", "OPTIONS", "QUERY")
 _IDEMPOTENCY_HEADERS = ("idempotency-key", "x-idempotency-key")
@@ -49,7 +52,8 @@ class Catalog:
         route = f"{method.upper()} {path.strip()}"
         if operation := self._by_route.get(route) if path else self._by_name.get(written):
             return operation
-        if reason := self.api.spec.unreadable.get(route):
+        unreadable = self.api.spec.unreadable
+        if reason := unreadable.get(route) or unreadable.get(f"* {path.strip()}"):
             report.error("broken-spec", reason, span)
         elif written not in self._misnamed:
             help = suggest(route, self._by_route) if path else self._help_for(written)
@@ -60,11 +64,14 @@ class Catalog:
         route = self._former_routes.get(f"{self.api.name}.{name}" if self.api.name else name)
         if route and (renamed := self._by_route.get(route)):
             return f"did you mean `{renamed.name}`? That is now the name of {route}"
-        if match := nearest(snake(name), [*self.api.spec.operations, *self.api.options.operations]):
-            return f"did you mean `{match}`?"
-        for unreadable, reason in self.api.spec.unreadable.items():
-            return f"it may be {unreadable}, which cannot be read: {reason}"
-        return "`toolchef ops SPEC WORDS` finds operations"
+        match = nearest(snake(name), [*self.api.spec.operations, *self.api.options.operations])
+        lines = [f"did you mean `{match}`?" if match else "`toolchef ops SPEC WORDS` finds operations"]
+        # An operation that cannot be read has no name, so any of them may be the one that is meant.
+        unreadable = {snake(route): (route, reason) for route, reason in self.api.spec.unreadable.items()}
+        if likeliest := nearest(snake(name), unreadable, cutoff=0):
+            route, reason = unreadable[likeliest]
+            lines.append(f"it may also be {route.replace('* ', 'under ', 1)}, which cannot be read: {reason}")
+        return "\n".join(lines)
 
     def endpoint(self, report: Report, written: str, span: Span) -> Endpoint | None:
         operation = self.find(report, written, span)
@@ -116,11 +123,18 @@ def _body(report: Report, operation: Operation, options: OperationOptions | None
     bodies = {body.media_type: body for body in operation.bodies}
     if not options or not options.content_type:
         return next(iter(bodies.values()), None)
-    if options.content_type not in bodies:
-        help = suggest(options.content_type, bodies, "it takes") or "it takes no body"
-        message = f"`{operation.name}` does not take {options.content_type}"
-        report.error("unknown-media-type", message, options.at("content_type"), help)
-    return bodies.get(options.content_type)
+    wanted = essence(options.content_type)
+    fitting = [
+        *(body for body in bodies.values() if body.media_type == options.content_type),
+        *(body for body in bodies.values() if essence(body.media_type) == wanted),
+        *(body for body in bodies.values() if body.media_range and fnmatch(wanted, body.media_range)),
+    ]
+    if fitting:
+        return replace(fitting[0], media_type=options.content_type)
+    help = suggest(options.content_type, bodies, "it takes") or "it takes no body"
+    message = f"`{operation.name}` does not take {options.content_type}"
+    report.error("unknown-media-type", message, options.at("content_type"), help)
+    return None
 
 
 def _slots(operation: Operation, body: Body | None) -> Iterator[Slot]:
@@ -128,14 +142,8 @@ def _slots(operation: Operation, body: Body | None) -> Iterator[Slot]:
         yield Slot(parameter.place, parameter, parameter.required, parameter.description)
     if body is None:
         return
-    if has_named_fields(body):
-        yield from (Slot("body", field, field.required) for field in body.schema.fields.values())
+    yield from (Slot("body", field, field.required) for field in body.schema.fields.values())
     yield Slot("whole body", Field("body", body.required, lambda: body.schema), body.required, body.description)
-
-
-def has_named_fields(body: Body) -> bool:
-    structured = any(word in body.media_type for word in ("json", "form", "multipart", "yaml", "*"))
-    return structured and bool(body.schema.fields)
 
 
 def _response(operation: Operation, options: OperationOptions | None) -> Literal["json", "text", "content"]:

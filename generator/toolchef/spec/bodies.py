@@ -6,12 +6,14 @@ from functools import partial
 from toolchef.spec import media
 from toolchef.spec.document import Node
 from toolchef.spec.endpoint import Endpoint
+from toolchef.spec.keywords import SCALARS
 from toolchef.spec.media import Family
 from toolchef.spec.model import ANY, Body, Field, PartEncoding, Schema
 from toolchef.spec.parameters import read_style
 from toolchef.spec.schemas import SchemaReader
 
 _FORMS = (Family.FORM, Family.MULTIPART)
+_USUAL_IN_RANGE = {"text/*": "text/plain", "multipart/*": media.MULTIPART}
 
 
 def read_bodies(endpoint: Endpoint, schemas: SchemaReader) -> tuple[Body, ...]:
@@ -26,7 +28,7 @@ def read_bodies(endpoint: Endpoint, schemas: SchemaReader) -> tuple[Body, ...]:
         ]
     # A media type that is spelled out replaces the same one picked from a range.
     by_type = {body.media_type: body for body in map(_settle_range, bodies)}
-    by_type |= {body.media_type: body for body in bodies if not media.is_wildcard(body.media_type)}
+    by_type |= {body.media_type: body for body in bodies if "*" not in body.media_type}
     return tuple(by_type[name] for name in sorted(by_type, key=media.preference))
 
 
@@ -36,20 +38,29 @@ def _body(media_type: str, request: Node, schema: Node, schemas: SchemaReader) -
 
 
 def _schema(media_type: str, node: Node, schemas: SchemaReader) -> Schema:
-    """Where the spec gives no type, the media type implies one."""
+    """What the caller has to give: data where toolchef can write it in this media type, else the text or the bytes."""
     schema, family = schemas.read(node), media.family(media_type)
-    if schema.kind != "any" or media.is_json(media_type) or (node.exists and media.is_wildcard(media_type)):
+    if media.is_json(media_type) or (node.exists and media.is_wildcard(media_type)):
         return schema
     if family in _FORMS:
-        return replace(schema, kind="object", read_values=lambda: ANY)
-    return replace(schema, kind="string", format=None if family == Family.TEXT else "binary")
+        return replace(schema, kind="object", read_values=lambda: ANY) if schema.kind == "any" else schema
+    # JSON is YAML too.
+    if schema.kind in SCALARS or (schema.kind != "any" and media.essence(media_type).endswith("yaml")):
+        is_file = schema.kind == "string" and family == Family.OTHER and not schema.format
+        return replace(schema, format="binary") if is_file else schema
+    return Schema("string", description=schema.description, format=None if family == Family.TEXT else "binary")
 
 
 def _settle_range(body: Body) -> Body:
     """A request cannot say that it is `*/*`."""
-    if not media.is_wildcard(body.media_type):
+    if "*" not in body.media_type:
         return body
-    return replace(body, media_type=media.BYTES if body.schema.format == "binary" else media.JSON)
+    written = media.essence(body.media_type)
+    real = _USUAL_IN_RANGE.get(written, written)
+    if media.is_wildcard(written):
+        is_text = written == "*/*" and body.schema.kind == "string"
+        real = media.BYTES if body.schema.format == "binary" else "text/plain" if is_text else media.JSON
+    return replace(body, media_type=real, media_range=written)
 
 
 def _encodings(node: Node) -> dict[str, PartEncoding]:

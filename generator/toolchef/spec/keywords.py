@@ -57,6 +57,16 @@ def stated(parts: Sequence[Node], *keywords: str) -> list[Node]:
     return [part[keyword] for part in parts for keyword in keywords if part.value.get(keyword) is not None]
 
 
+def listed_alternatives(parts: Sequence[Node]) -> list[Node]:
+    """Some Swagger files, which have no `anyOf`, write one as a list of `items` on a schema that is no array."""
+    return [
+        part["items"]
+        for part in parts
+        if isinstance(part.value.get("items"), list)
+        and not stated([part], "type", "additionalItems", *_BOUNDS["array"])
+    ]
+
+
 def read_kinds(parts: Sequence[Node]) -> list[Kind]:
     """The kinds that a value may have. There are none if it can only be null."""
     if any(values and all(value is None for value in values) for values in _enums(parts)):
@@ -92,7 +102,7 @@ def _infer_kinds(parts: Sequence[Node]) -> list[Kind]:
     if kind := _FORMAT_KINDS.get(_format(parts)):
         return [kind]
     for kind, keywords in _TELLTALES.items():
-        if stated(parts, *keywords):
+        if set(stated(parts, *keywords)).difference(listed_alternatives(parts)):
             return [kind]
     return ["object" if required_names(parts) else "any"]
 

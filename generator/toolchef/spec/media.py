@@ -32,7 +32,7 @@ def family(media_type: str) -> Family:
         return Family.JSON_DIALECT
     if name == FORM:
         return Family.FORM
-    if name == MULTIPART:
+    if name.startswith("multipart/"):
         return Family.MULTIPART
     is_text = name.startswith("text/") or (name.startswith("application/") and name.endswith(_TEXT_ENDINGS))
     return Family.TEXT if is_text else Family.OTHER
@@ -47,5 +47,6 @@ def is_wildcard(media_type: str) -> bool:
     return essence(media_type) in ("*/*", "application/*", "application/*+json")
 
 
-def preference(media_type: str) -> tuple[Family, str]:
-    return family(media_type), media_type
+def preference(media_type: str) -> tuple[Family, bool, str]:
+    # Specs that offer several kinds of patch give them all the schema of a merge patch.
+    return family(media_type), "json-patch" in media_type, media_type

@@ -110,6 +110,8 @@ class Body:
     read_schema: Callable[[], Schema] = field(repr=False)
     description: str | None = None
     encodings: Mapping[str, PartEncoding] = field(default_factory=dict)
+    # The range that `media_type` was chosen from. Where only the content can decide, as for `image/*`, both are it.
+    media_range: str | None = None
 
     @cached_property
     def schema(self) -> Schema:

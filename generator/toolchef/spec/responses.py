@@ -44,7 +44,7 @@ def _offers(endpoint: Endpoint, status: str, response: Node) -> dict[str, Node]:
     return dict.fromkeys(produces, response["schema"]) if response["schema"].exists or is_download else {}
 
 
-def _preference(media_type: str) -> tuple[bool, bool, tuple[Family, str]]:
+def _preference(media_type: str) -> tuple[bool, bool, tuple[Family, bool, str]]:
     return not media.is_json(media_type), not media.is_wildcard(media_type), media.preference(media_type)
 
 

@@ -9,7 +9,7 @@ from itertools import count
 from toolchef.diagnostics import ToolchefError
 from toolchef.spec.composition import Subtypes, name_of, parts_of, shaping
 from toolchef.spec.document import Document, Node
-from toolchef.spec.keywords import SCALARS, annotate, constrain, read_kinds, required_names, stated
+from toolchef.spec.keywords import SCALARS, annotate, constrain, listed_alternatives, read_kinds, required_names, stated
 from toolchef.spec.model import ANY, Field, Kind, Schema
 from toolchef.spec.unions import NULL, unite, unite_later
 
@@ -37,7 +37,7 @@ class SchemaReader:
         """Decides each `oneOf` and `anyOf` in turn. `own` are the parts that the latest decision brought in."""
         if next(work) > _MOST_COMBINATIONS or len(decided) > _MOST_NESTED_CHOICES:
             raise parts[-1].error("`oneOf` and `anyOf` combine into too many alternatives")
-        for choice in stated(parts, "oneOf", "anyOf"):
+        for choice in _choices(parts):
             if choice not in decided and (alternatives := _open_alternatives(choice, parts)):
                 variants = [self._variant(node, parts, decided | {choice}, work) for node in alternatives]
                 schema = unite(variants)
@@ -76,7 +76,7 @@ class SchemaReader:
         return replace(schema, fields=dict(sorted(fields.items())), read_values=values)
 
     def _items(self, parts: list[Node]) -> Callable[[], Schema] | None:
-        written = stated(parts, "prefixItems", "items")
+        written = [node for node in stated(parts, "prefixItems", "items") if node not in listed_alternatives(parts)]
         listed = [element for node in written if isinstance(node.value, list) for element in node.elements()]
         single = [node for node in written if not isinstance(node.value, list) and node.value is not False]
         readers = [partial(self.read, node) for node in listed] + ([partial(self.read, *single)] if single else [])
@@ -103,6 +103,10 @@ class SchemaReader:
         return {name: Field(name, name in required, unite_later(found)) for name, found in readers.items()}
 
 
+def _choices(parts: Sequence[Node]) -> list[Node]:
+    return stated(parts, "oneOf", "anyOf") + listed_alternatives(parts)
+
+
 def _name(parts: Sequence[Node]) -> str | None:
     return next(filter(None, map(name_of, parts)), None)
 
@@ -112,7 +116,7 @@ def _may_stand_alone(part: Node) -> bool:
 
 
 def _leads_to(part: Node, choice: Node) -> bool:
-    return _may_stand_alone(part) and choice in stated(parts_of([part]), "oneOf", "anyOf")
+    return _may_stand_alone(part) and choice in _choices(parts_of([part]))
 
 
 def _properties(parts: Sequence[Node]) -> dict[str, list[Node]]:
