@@ -1,10 +1,17 @@
 """The date functions of expressions. The clock is UTC, and so is a time that names no zone."""
 
+import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from email.utils import parsedate_to_datetime
+from typing import TypeVar
 
-from .values import as_number
+from .untyped import as_number
+
+Moment = TypeVar("Moment", bound=date)
+_DAY = 86_400
+# Longer than the whole calendar, and short enough that sums of durations cannot overflow.
+_LONGEST = 4_000_000 * _DAY
 
 
 def now() -> datetime:
@@ -16,18 +23,21 @@ def today() -> date:
 
 
 def to_datetime(value: object) -> datetime | None:
-    """From RFC 3339, RFC 2822, Unix seconds or a date. None for anything else."""
+    """The instant in UTC, from RFC 3339, RFC 2822, Unix seconds or a date. None for anything else."""
     moment = _read(value)
-    return moment if moment is None or moment.tzinfo else moment.replace(tzinfo=UTC)
+    with suppress(OverflowError):
+        return moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    return None
 
 
 def _read(value: object) -> datetime | None:
     if isinstance(value, date):
         return value if isinstance(value, datetime) else datetime.combine(value, time())
-    with suppress(ValueError, OverflowError, OSError):
-        if (seconds := as_number(value)) is not None:
-            return datetime.fromtimestamp(seconds, UTC)
-    if isinstance(value, str):
+    # Text of eight digits is a date without its dashes.
+    if not (isinstance(value, str) and re.fullmatch(r"\d{8}", value)) and (count := as_number(value)) is not None:
+        with suppress(ValueError, OverflowError, OSError):
+            return datetime.fromtimestamp(count, UTC)
+    elif isinstance(value, str):
         for read in (datetime.fromisoformat, parsedate_to_datetime):
             with suppress(ValueError, OverflowError):
                 return read(value.strip().upper())
@@ -37,10 +47,31 @@ def _read(value: object) -> datetime | None:
 def to_date(value: object) -> date | None:
     """The day in UTC."""
     moment = to_datetime(value)
-    with suppress(OverflowError):
-        return moment.astimezone(UTC).date() if moment else None
-    return None
+    return moment.date() if moment else None
 
 
 def unix(moment: datetime) -> int:
     return int(moment.timestamp())
+
+
+def seconds(count: float | None) -> timedelta | None:
+    return timedelta(seconds=count) if count is not None and abs(count) <= _LONGEST else None
+
+
+def hours(count: float | None) -> timedelta | None:
+    return seconds(count and count * 3600)
+
+
+def days(count: float | None) -> timedelta | None:
+    return seconds(count and count * _DAY)
+
+
+def later(moment: Moment | None, by: timedelta | None) -> Moment | None:
+    """None beyond the calendar, where the year 1 that some APIs write for "never" easily leads."""
+    with suppress(OverflowError):
+        return None if moment is None or by is None else moment + by
+    return None
+
+
+def earlier(moment: Moment | None, by: timedelta | None) -> Moment | None:
+    return later(moment, by and -by)

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from contextlib import suppress
 
 from .errors import ToolError
 from .jsondata import plain
@@ -16,7 +17,12 @@ def to_text(value: object, specification: str = "") -> str:
     data = plain(value)
     if data is None:
         return ""
-    return format(value, specification) if specification else as_text(data)
+    if not specification:
+        return as_text(data)
+    with suppress(ValueError, OverflowError):
+        # A field that holds any number may hold an integer, which takes no precision.
+        return format(float(value) if type(value) is int and "." in specification else value, specification)
+    return as_text(data)
 
 
 def truncate(text: str, most: int) -> str:

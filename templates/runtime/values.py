@@ -16,7 +16,7 @@ Number = TypeVar("Number", int, float)
 
 def need(value: T | None, expression: str) -> T:
     """A value for a request. Leaving a missing one out could widen the request, so the tool stops instead."""
-    if value is None:
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
         message = f"The API gave no value for `{expression}`, so the step that needs it was not run."
         raise ToolError(message, Remedy.LOOK_FIRST)
     return value
