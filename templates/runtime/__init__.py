@@ -1,12 +1,31 @@
 """What generated tools run on."""
 
+from .arithmetic import (
+    add,
+    add_up,
+    at_least,
+    at_most,
+    capped,
+    combined,
+    divide,
+    floor_divide,
+    greater_than,
+    less_than,
+    multiply,
+    power,
+    remainder,
+    rounded,
+    subtract,
+    to_integer,
+    to_number,
+)
 from .auth import ApiKey, Basic, Bearer, OAuth2
 from .call import Limits
 from .client import Session
 from .command import build_app, main
 from .confirmation import confirm
 from .custom import custom_tool
-from .dates import now, to_date, to_datetime, today, unix
+from .dates import days, earlier, hours, later, now, seconds, to_date, to_datetime, today, unix
 from .definitions import HandleKind, Paged, Prompt, Resource, Service, Tool
 from .environment import setting
 from .errors import Remedy, ToolError
@@ -22,33 +41,33 @@ from .rows import Rows, first_page, pick, pick_or_none, take, take_page
 from .serving import ServiceServer, build_server
 from .steps import allow, or_skip, poll, step, write
 from .texts import b64decode, b64encode, excerpt, to_text, truncate
-from .upstream import Failure, Upstream
-from .values import (
-    and_then,
+from .untyped import (
     as_boolean,
     as_integer,
     as_list,
     as_number,
     as_object,
     as_string,
+    contains,
+    item_of,
+    iterated,
+    keys_of,
+    size_of,
+    slice_of,
+)
+from .upstream import Failure, Upstream
+from .values import (
+    and_then,
     at,
     coalesce,
-    contains,
-    divide,
     first,
     flatten,
-    floor_divide,
     largest,
     last,
     maybe,
     need,
     ordered,
-    power,
-    remainder,
-    size_of,
     smallest,
-    to_integer,
-    to_number,
     unique,
     unless_null,
     without_nulls,
@@ -84,6 +103,8 @@ __all__ = [
     "Tool",
     "ToolError",
     "Upstream",
+    "add",
+    "add_up",
     "allow",
     "and_then",
     "as_boolean",
@@ -93,17 +114,23 @@ __all__ = [
     "as_object",
     "as_string",
     "at",
+    "at_least",
+    "at_most",
     "b64decode",
     "b64encode",
     "build_app",
     "build_server",
+    "capped",
     "coalesce",
+    "combined",
     "confirm",
     "contains",
     "custom_tool",
+    "days",
     "dig",
     "divide",
     "each",
+    "earlier",
     "elements",
     "entries",
     "excerpt",
@@ -112,13 +139,21 @@ __all__ = [
     "first_page",
     "flatten",
     "floor_divide",
+    "greater_than",
     "handle",
+    "hours",
+    "item_of",
+    "iterated",
+    "keys_of",
     "largest",
     "last",
+    "later",
+    "less_than",
     "link",
     "main",
     "mapped",
     "maybe",
+    "multiply",
     "need",
     "now",
     "or_skip",
@@ -129,10 +164,14 @@ __all__ = [
     "poll",
     "power",
     "remainder",
+    "rounded",
+    "seconds",
     "setting",
     "size_of",
+    "slice_of",
     "smallest",
     "step",
+    "subtract",
     "take",
     "take_page",
     "to_date",

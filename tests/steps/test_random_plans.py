@@ -5,11 +5,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Api, Project, Reply
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-from specs import INT, array, obj, op, param, spec
 
+from harness import Api, Project, Reply
+from specs import INT, array, obj, op, param, spec
 from support.typed import assert_clean_and_typed
 
 N = param("n", INT, "path")
@@ -156,14 +156,14 @@ def test_a_plan_gives_the_same_result_at_any_concurrency(drawn):
         serve_numbers(api)
         server = project.serve(SPEC, "\n".join(f"{name}: {json.dumps(tool)}" for name, tool in tools.items()))
         assert_clean_and_typed(project.out)
-        for name in tools:
+        for name, tool in tools.items():
             for seed in SEEDS:
                 log = []
                 api.requests.clear()
                 try:
                     expected = {"result": drawn[int(name.split("_")[1])][1]({"seed": seed}, log)}
                 except Stopped as stopped:
-                    assert str(stopped) in server.error(name, seed=seed), tools[name]
+                    assert str(stopped) in server.error(name, seed=seed), tool
                 else:
-                    assert server.ok(name, seed=seed) == expected, tools[name]
-                assert [request.path for request in api.seen("POST")] == [f"/log/{n}" for n in log], tools[name]
+                    assert server.ok(name, seed=seed) == expected, tool
+                assert [request.path for request in api.seen("POST")] == [f"/log/{n}" for n in log], tool

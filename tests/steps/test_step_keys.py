@@ -3,9 +3,9 @@
 import time
 
 import pytest
+
 from harness import Api, Project, Reply
 from specs import INT, STR, array, obj, op, param, shop
-
 from support.typed import assert_clean_and_typed
 from support.waiting import wait_for
 

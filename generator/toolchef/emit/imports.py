@@ -2,18 +2,20 @@
 
 import ast
 from collections.abc import Mapping
+from importlib.resources import files
 
-_RUNTIME = """
-    NULL ApiKey Basic Bearer Body Failure HandleKind Json Limits Listing Model Null OAuth2 Paged Paging Part Prompt
-    Reads Request Resource Rows Session Styled Tool ToolError Upstream allow and_then as_boolean as_integer as_list
-    as_number as_object as_string at b64decode b64encode coalesce confirm contains dig divide each elements entries
-    excerpt file_content first first_page flatten floor_divide handle largest last link mapped maybe need now or_skip
-    ordered pick pick_or_none plain poll power remainder setting size_of smallest step take take_page to_date
-    to_datetime to_integer to_number to_text today truncate unique unix unless_null without_nulls write
-"""
+RUNTIME = files("toolchef_templates") / "runtime"
+
+
+def _runtime_names() -> list[str]:
+    """Read from the source, because importing the runtime would load the whole MCP SDK."""
+    module = ast.parse((RUNTIME / "__init__.py").read_text(encoding="utf-8"))
+    return [alias.name for node in module.body if isinstance(node, ast.ImportFrom) for alias in node.names]
+
+
 # A leading dot stands for the generated package.
 SOURCES = {
-    **dict.fromkeys(_RUNTIME.split(), "._runtime"),
+    **dict.fromkeys(_runtime_names(), "._runtime"),
     **dict.fromkeys(("Mapping", "Sequence"), "collections.abc"),
     **dict.fromkeys(("dataclass", "field"), "dataclasses"),
     **dict.fromkeys(("date", "datetime", "timedelta"), "datetime"),

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 
 from toolchef import recipe
-from toolchef.check.model import Tool
+from toolchef.check.model import OperationCall, Tool
+from toolchef.check.tree import Name
 from toolchef.check.types import Dict, Json, ListOf, Model, Record, Scalar, Type
 from toolchef.plan.input_schema import shortened
+from toolchef.plan.output_schema import published_type
 from toolchef.plan.usage import handles_made
 
 MOST_DESCRIPTION_CHARS = 1024
@@ -19,7 +21,8 @@ def describe_tool(tool: Tool, handles: Mapping[str, recipe.Handle]) -> str:
     if tool.cursor_step:
         after.append("If there is a nextCursor, pass it as cursor for more.")
     for depth in (2, 1, 0):
-        returns = " ".join([f"Returns {_shape(tool.body.result.type, depth)}.", *after])
+        shape = "ok" if _returns_no_content(tool) else _shape(published_type(tool), depth)
+        returns = " ".join([f"Returns {shape}.", *after])
         rest = [f"Not for: {not_for.strip()}", returns] if not_for else [returns]
         room = MOST_DESCRIPTION_CHARS - len("\n".join(rest)) - 1
         lead = tool.description.strip() if tool.written.description else shortened(tool.description, max(room, 80))
@@ -32,6 +35,13 @@ def duration_in_words(seconds: int) -> str:
     unit, size = next((unit, size) for unit, size in _UNITS if seconds % size == 0 and (unit, seconds) != ("day", size))
     count = seconds // size
     return f"{count} {unit}{'s' * (count != 1)}"
+
+
+def _returns_no_content(tool: Tool) -> bool:
+    result = tool.body.result
+    steps = (step for step in tool.body.steps if isinstance(result, Name) and step.variable is result.variable)
+    calls = (step.action for step in steps if isinstance(step.action, OperationCall) and not step.each)
+    return any(call.endpoint.effect != "read" and call.endpoint.operation.response.kind == "none" for call in calls)
 
 
 def _shape(of: Type, depth: int) -> str:

@@ -19,8 +19,16 @@ def is_wrapped(of: Type) -> bool:
     return isinstance(of, Scalar | ListOf)
 
 
-def output_schema(report: Report, tool: Tool) -> JsonSchema:
+def published_type(tool: Tool) -> Type:
+    """What to say that a tool returns. An untyped response that the spec calls a list will most likely be one."""
     of = tool.body.result.type
+    if isinstance(of, Json) and of.schema and of.schema.kind == "array":
+        return ListOf(Json(of.schema.items))
+    return of
+
+
+def output_schema(report: Report, tool: Tool) -> JsonSchema:
+    of = published_type(tool)
     root = Dict((("result", of),)) if is_wrapped(of) else of
     schema: JsonSchema = _publish(root) if isinstance(root, Record | Dict) else {"type": "object", "properties": {}}
     written = tool.written
