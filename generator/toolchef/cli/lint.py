@@ -1,0 +1,31 @@
+from typing import Annotated, Literal
+
+import typer
+
+from toolchef.cli.options import Out, Recipe, Specs, spec_override
+
+
+def lint(
+    recipe: Recipe,
+    spec: Specs = None,
+    out: Out = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    format: Annotated[
+        Literal["text", "json", "github"], typer.Option(help="`github` writes annotations for GitHub Actions.")
+    ] = "text",
+) -> None:
+    """Check the design of the recipe's tools, and show what each costs in tokens.
+
+    Example: toolchef lint shop.yaml --strict
+    """
+    from toolchef.lint import lint_recipe
+    from toolchef.lint.formats import as_annotation, as_json, as_summary
+
+    report = lint_recipe(recipe, spec_override(spec))
+    if format == "json":
+        typer.echo(as_json(report, strict=strict))
+    else:
+        for found in report.diagnostics:
+            typer.echo(as_annotation(found) if format == "github" else found.render(), err=format == "text")
+        typer.echo(as_summary(report))
+    raise typer.Exit(0 if report.passes(strict=strict) else 1)

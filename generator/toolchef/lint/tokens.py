@@ -1,0 +1,48 @@
+"""Estimates tokens without a vocabulary, which would have to be downloaded."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+
+from toolchef.plan.model import JsonSchema, ToolPlan
+
+# The pieces that a byte-pair tokenizer never merges across: a word with the mark before it, digits, punctuation.
+_PIECE = re.compile(
+    r"(?P<word>[^\w\n]?_?(?:[A-Z]*[a-z]+|[A-Z]+))|\d{1,3}|(?P<foreign>[^\x00-\x7f]+)"
+    r"|(?P<marks> ?[!-/:-@\[-`{-~]+\n*)|\s+"
+)
+# How many bytes of a piece go into one token, fitted to o200k_base.
+_BYTES_PER_TOKEN = {"word": 11, "marks": 4, "foreign": 4}
+
+
+@dataclass(frozen=True)
+class ToolSize:
+    name: str
+    # With the tool's name.
+    description: int
+    input_schema: int
+    output_schema: int
+
+    @property
+    def total(self) -> int:
+        return self.description + self.input_schema + self.output_schema
+
+
+def size_of(planned: ToolPlan) -> ToolSize:
+    return ToolSize(planned.name, *map(estimate_tokens, counted_texts(planned)))
+
+
+def counted_texts(planned: ToolPlan) -> tuple[str, str, str]:
+    return f"{planned.name}\n{planned.description}", _compact(planned.input_schema), _compact(planned.output_schema)
+
+
+def _compact(schema: JsonSchema) -> str:
+    return json.dumps(schema, separators=(",", ":"), ensure_ascii=False)
+
+
+def estimate_tokens(text: str) -> int:
+    return sum(
+        math.ceil(len(piece[0].encode(errors="replace")) / _BYTES_PER_TOKEN[piece.lastgroup]) if piece.lastgroup else 1
+        for piece in _PIECE.finditer(text)
+    )
