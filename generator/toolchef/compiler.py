@@ -1,6 +1,6 @@
 """Runs the stages in order, from a recipe's path to its plan."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,15 +28,16 @@ class Compilation:
 
 
 def compile_recipe(
-    path: str | Path, spec: SpecOverride = None, former_routes: Mapping[str, str] | None = None
+    path: str | Path, spec: SpecOverride = None, former_routes: Callable[[Recipe], Mapping[str, str]] | None = None
 ) -> Compilation:
     """Raises ToolchefError only if the recipe cannot be read at all.
 
     `former_routes` gives the method and path that operations' names once had, to suggest what they were renamed to.
+    It is given the recipe, which says where the lock is.
     """
     recipe, diagnostics = load_recipe(Path(path))
     specs: dict[str | None, Spec] = {}
-    for name, source in _spec_sources(recipe, spec).items():
+    for name, source in spec_sources(recipe, spec).items():
         api = recipe.apis[name]
         if api.broken:
             continue
@@ -49,7 +50,7 @@ def compile_recipe(
             specs[name] = load_spec(source, overlays, remote_references=api.remote_references)
         except ToolchefError as error:
             diagnostics += error.diagnostics
-    checked, type_errors = check_recipe(recipe, specs, former_routes)
+    checked, type_errors = check_recipe(recipe, specs, former_routes(recipe) if former_routes else None)
     plan, host_errors = plan_recipe(checked)
     return Compilation(plan, ToolchefError(*diagnostics, *type_errors, *host_errors).diagnostics)
 
@@ -58,7 +59,7 @@ def output_folder(recipe: Recipe) -> Path:
     return recipe.path.parent / (recipe.output or f"{recipe.name}-mcp")
 
 
-def _spec_sources(recipe: Recipe, override: SpecOverride) -> dict[str | None, str | Path | None]:
+def spec_sources(recipe: Recipe, override: SpecOverride) -> dict[str | None, str | Path | None]:
     sources = {name: _beside(recipe, api.spec) if api.spec else None for name, api in recipe.apis.items()}
     if isinstance(override, str | Path):
         if len(sources) > 1:

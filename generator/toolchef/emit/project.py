@@ -2,14 +2,20 @@
 
 from importlib.resources import files
 
+from toolchef.check.model import Tool
+from toolchef.check.tree import OwnCall
 from toolchef.emit.api import api_module, models_module
 from toolchef.emit.formatting import LINE_LENGTH, formatted
 from toolchef.emit.literals import call, literal, literals
+from toolchef.emit.lock import LOCK_NAME
+from toolchef.emit.lock_calls import with_reused
+from toolchef.emit.lock_tools import lock_of
 from toolchef.emit.names import Annotations, Names
 from toolchef.emit.readme import readme
 from toolchef.emit.rendering import render, render_module, with_notice
 from toolchef.emit.tools import kind_of, tool_module
 from toolchef.plan import Plan
+from toolchef.plan.usage import nodes_in
 
 
 def emit_project(plan: Plan) -> dict[str, str]:
@@ -27,10 +33,27 @@ def emit_project(plan: Plan) -> dict[str, str]:
     project |= {f"src/{package}/_runtime/{name}": text for name, text in _runtime().items()}
     project[f"src/{package}/py.typed"] = with_notice("py.typed", "")
     project["README.md"] = readme(plan, command)
+    project["Dockerfile"] = render("Dockerfile", command=command, prefix=recipe.name.upper())
+    project[".dockerignore"] = render("dockerignore")
     project["pyproject.toml"] = render(
         "pyproject.toml", package=package, command=command, version=literal(recipe.version), line_length=LINE_LENGTH
     )
+    project[LOCK_NAME] = lock_of(plan, project).text()
     return dict(sorted(project.items()))
+
+
+def code_paths(plan: Plan) -> dict[Tool, list[str]]:
+    """The files that hold each tool's own logic, and that of the tools and Python functions that it runs."""
+    names, paths = Names(plan), {}
+    for tool in (each.tool for each in (*plan.tools, *plan.resources, *plan.prompts)):
+        modules = [_module(each, names) for each in with_reused(tool)]
+        modules += ["python.py"] * any(isinstance(node, OwnCall) for node in nodes_in(tool))
+        paths[tool] = [f"src/{plan.checked.recipe.name}_mcp/{module}" for module in modules]
+    return paths
+
+
+def _module(tool: Tool, names: Names) -> str:
+    return f"{kind_of(tool)}s/{names.modules[tool]}.py"
 
 
 def _modules(plan: Plan, names: Names) -> dict[str, str]:
@@ -55,7 +78,7 @@ def _modules(plan: Plan, names: Names) -> dict[str, str]:
         modules[f"{folder}/__init__.py"] = with_notice(
             "__init__.py", f'"""The server\'s {folder}, one to a module."""\n'
         )
-        modules[f"{folder}/{names.modules[planned.tool]}.py"] = tool_module(plan, planned, names)
+        modules[_module(planned.tool, names)] = tool_module(plan, planned, names)
     return modules
 
 
