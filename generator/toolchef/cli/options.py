@@ -1,7 +1,7 @@
 """The arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,6 +13,7 @@ Specs = Annotated[
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The server's folder, in place of the recipe's `output`.")
 ]
+Format = Annotated[Literal["text", "json"], typer.Option(help="`json` is for programs.")]
 
 
 def spec_override(given: list[str] | None) -> str | dict[str, str] | None:

@@ -60,6 +60,14 @@ class Dialect:
             parts.append(self.components[result.pop("$ref").rpartition("/")[2]])
         return result | ({"allOf": [self.without_requiring(part, names) for part in parts]} if parts else {})
 
+    def is_text(self, schema: Any) -> bool:
+        """Whether a converted schema describes a string as such, and not the data that is written in it."""
+        if not isinstance(schema, dict):
+            return True
+        if "$ref" in schema:
+            schema = self.components[schema["$ref"].rpartition("/")[2]]
+        return not schema or schema.get("else", schema).get("type") == "string"
+
     def _subschemas(self, written: dict[str, Any]) -> dict[str, Any]:
         result = {key: self.schema(written[key]) for key in _ONE_SCHEMA if key in written}
         result |= {key: self._each(written[key]) for key in _LISTS if written.get(key)}

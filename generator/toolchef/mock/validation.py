@@ -195,9 +195,10 @@ class _Reading:
 
     def _body(self, body: Body, content: bytes, content_type: str) -> None:
         schema, family = body.schema, media.family(body.media_type)
+        written = self._contract.body_schema(body)
         if media.is_json(body.media_type) and schema.format != "binary":
             data = json.loads(content)
-        elif schema.kind == "string":
+        elif schema.kind == "string" and self._contract.requests.is_text(written):
             data = content.decode(errors="replace")
         elif family == media.Family.FORM:
             data = decoding.from_form(content, body)
@@ -210,7 +211,6 @@ class _Reading:
             for name in data:
                 if name not in schema.fields and name not in self._extra:
                     self._verdict.problems.append(f"body: the field `{name}` is not declared")
-        written = self._contract.body_schema(body)
         if self._waived:
             written = self._contract.requests.without_requiring(written, self._waived)
         self.described["requestBody"] = {"content": {media.JSON: {"schema": written}}}

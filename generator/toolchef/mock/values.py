@@ -5,15 +5,17 @@ that was made from another.
 """
 
 import math
+import operator
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, partial
 from random import Random
 from typing import Any, Literal, get_args
 
+from jsonschema import Draft202012Validator
 from rstr.xeger import Xeger
 
 from toolchef.spec import ANY, Field, Kind, Schema
@@ -40,6 +42,23 @@ _FORMATS = {
 }
 _BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
 _SIZES = ("minLength", "maxLength", "minItems", "maxItems")
+_WITHIN: dict[str, Callable[[Any, Any], Any]] = {
+    **dict.fromkeys(("minimum", "minLength", "minItems"), operator.ge),
+    **dict.fromkeys(("maximum", "maxLength", "maxItems"), operator.le),
+    "exclusiveMinimum": operator.gt,
+    "exclusiveMaximum": operator.lt,
+    "multipleOf": lambda value, step: not step or Fraction(str(value)) % Fraction(str(step)) == 0,
+}
+_LIMITS_OF = {int: _BOUNDS, float: _BOUNDS, str: _SIZES[:2], list: _SIZES[2:], dict: (), bool: ()}
+_PYTHON_TYPES = {
+    "string": (str,),
+    "integer": (int,),
+    "number": (int, float),
+    "boolean": (bool,),
+    "array": (list,),
+    "object": (dict,),
+}
+_FORMAT_CHECKER = Draft202012Validator.FORMAT_CHECKER
 _PATTERN_TRIES = 300
 
 
@@ -205,3 +224,18 @@ def _matches(pattern: re.Pattern[str], shortest: int, seed: int) -> Iterator[str
             continue
         yield text
         yield text.ljust(shortest, text[-1:] or "s")
+
+
+def fits(value: Any, schema: Schema) -> bool:
+    """A quick look at a value's type, enum, bounds, pattern and format. What is inside a container is not looked at."""
+    if schema.kind in ("union", "any"):
+        return any(fits(value, variant) for variant in schema.variants) or not schema.variants
+    if type(value) not in _PYTHON_TYPES[schema.kind] or (schema.enum and value not in schema.enum):
+        return False
+    size = len(value) if isinstance(value, str | list) else value
+    if any(not _WITHIN[key](size, limit) for key, limit in schema.bounds.items() if key in _LIMITS_OF[type(value)]):
+        return False
+    if not isinstance(value, str):
+        return True
+    pattern = python_pattern(schema.pattern or "")
+    return bool(not pattern or pattern.search(value)) and _FORMAT_CHECKER.conforms(value, schema.format or "")

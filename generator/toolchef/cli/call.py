@@ -1,0 +1,63 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from toolchef.cli.options import Format, Out, Recipe, Specs, spec_override
+from toolchef.cli.terminal import print_json, progress, show
+from toolchef.diagnostics import Diagnostic, ToolchefError
+
+
+def call(
+    recipe: Recipe,
+    tool: Annotated[str, typer.Argument(help="The tool to run.", show_default=False)],
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME=VALUE]...", help="Write lists and objects as JSON.", show_default=False),
+    ] = None,
+    spec: Specs = None,
+    out: Out = None,
+    mock: Annotated[bool, typer.Option("--mock", help="Answer from the spec; nothing is sent.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before a write.")] = False,
+    format: Format = "text",
+) -> None:
+    """Run one tool, and show its requests and its result.
+
+    The API's address and login come from the same environment variables as for the server.
+
+    Example: toolchef call shop.yaml get_order_status order_id=1045 --mock
+    """
+    pairs = _pairs(arguments or [])
+    with progress("Reading the recipe and its spec"):
+        from toolchef.compiler import compile_recipe
+        from toolchef.mock.calling import call_tool, read_arguments
+        from toolchef.mock.trial import chosen
+
+        plan = compile_recipe(recipe, spec_override(spec)).sound_plan()
+    (planned,) = chosen(plan.listed_tools, [tool])
+    agree = bool if yes or mock else _ask
+    if not planned.hints.read_only and not agree(f"{tool} writes to the real API. Run it?"):
+        help = "answer y at a terminal, pass `--yes`, or try it with `--mock`"
+        raise ToolchefError(Diagnostic("not-confirmed", f"`{tool}` writes, so it was not run", help=help))
+    transcript = call_tool(plan, planned, read_arguments(planned, pairs), out, mock=mock, agree=agree)
+    if format == "json":
+        print_json(transcript.as_json())
+    else:
+        show("\n".join(transcript.lines()).lstrip("\n"))
+    raise typer.Exit(0 if transcript.succeeded else 1)
+
+
+def _pairs(arguments: list[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for each in arguments:
+        name, equals, value = each.partition("=")
+        if not equals or not name or name in pairs:
+            problem = f"`{name}` is given twice" if name in pairs else f"write `{each}` as NAME=VALUE"
+            raise typer.BadParameter(problem, param_hint="NAME=VALUE")
+        pairs[name] = value
+    return pairs
+
+
+def _ask(question: str) -> bool:
+    show(f"{question} [y/N]", err=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

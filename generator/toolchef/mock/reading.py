@@ -1,0 +1,204 @@
+"""Turns a checked expression into a cell, which also makes sure that the made-up data has every field that it reads.
+
+The cells only guide the choice of data. What a tool does with the data is always up to its generated code.
+"""
+
+import base64
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from datetime import UTC, date, datetime, timedelta
+from functools import reduce
+from typing import Any
+
+from toolchef.check import tree
+from toolchef.check.tree import Expr, Variable
+from toolchef.check.types import ListOf, kind_of
+from toolchef.mock import cells
+from toolchef.mock.cells import ALWAYS, Branch, Cell, Condition, Constant, Derived, Guarded, Items, Mapped, Record
+from toolchef.mock.comparisons import affix, comparison
+from toolchef.mock.values import WORD
+
+# Made-up text has no capitals and no spaces, and a list has one row, so these leave a value as it is.
+_HARMLESS = (
+    *("strip", "plain", "list", "sorted", "unique", "sublist", "concatenate", "without absent", "truncate", "excerpt"),
+    *("abs", "round", "as_string", "as_object", "as_list", "removeprefix", "removesuffix", "replace"),
+)
+_ONE_ROW = ("first", "last", "at", "min", "max", "sum", "min of some", "max of some", "sum untyped")
+_INVERSES: dict[str, tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]] = {
+    "+": (operator.add, operator.sub),
+    "-": (operator.sub, operator.add),
+    "*": (operator.mul, lambda product, factor: -(-product // factor)),
+    "/": (operator.truediv, operator.mul),
+    "//": (operator.floordiv, operator.mul),
+}
+_MOMENT = "2024-01-01T12:00:00Z"
+
+
+@dataclass(frozen=True)
+class Scope:
+    variables: Mapping[Variable, Cell]
+    settings: Mapping[str, Cell]
+    # The whole response behind each step that lists rows.
+    pages: dict[Variable, Cell]
+    # Conditions that are good to meet, such as the filters of comprehensions.
+    wishes: list[Cell]
+
+    def binding(self, variable: Variable, cell: Cell) -> "Scope":
+        return replace(self, variables={**self.variables, variable: cell})
+
+    def cell(self, value: Expr) -> Cell:
+        match value:
+            case tree.Const(constant):
+                return Constant(constant)
+            case tree.Name(variable):
+                return self.variables.get(variable, Cell())
+            case tree.SettingOf(name):
+                return self.settings[name]
+            case tree.FieldOf(base, key):
+                return self.cell(base).field(key)
+            case tree.Need(inner) | tree.HandleOf(_, inner):
+                return self.cell(inner)
+            case tree.With(variable, inner, body):
+                return self.binding(variable, self.cell(inner)).cell(body)
+            case tree.Not(inner):
+                return cells.negation(self.cell(inner))
+            case tree.IsNull(inner):
+                return cells.negation(_presence(self.cell(inner)))
+            case tree.Logic(word, left, right):
+                return (cells.both if word == "and" else cells.either)(self.cell(left), self.cell(right))
+            case tree.Compare(symbol, left, right):
+                return comparison(symbol, self.cell(left), self.cell(right))
+            case tree.Conditional(test, then, otherwise):
+                return Branch(self.cell(test), self.cell(then), self.cell(otherwise))
+            case tree.Coalesce(first, fallback):
+                return Branch(_presence(self.cell(first)), self.cell(first), self.cell(fallback))
+            case tree.Format(parts):
+                pieces = [Constant(part) if isinstance(part, str) else self.cell(part[0]) for part in parts]
+                return Derived(lambda: "".join(_text(piece.get()) for piece in pieces))
+            case tree.ListLiteral(items):
+                return Items([self.cell(item) for item in items])
+            case tree.RecordLiteral(named):
+                return Record({key: self.cell(item) for key, item in named})
+            case tree.DictLiteral(entries):
+                return Record({str(self.cell(key).get()): self.cell(item) for key, item in entries})
+            case tree.Comprehension():
+                return self._comprehension(value)
+            case tree.Apply(function, arguments):
+                return self._apply(function.partition(" by ")[0].removeprefix("checked "), value, arguments)
+        self._read_inside(tuple(getattr(value, part.name) for part in fields(value)))
+        return Cell()
+
+    def _read_inside(self, part: object) -> None:
+        if isinstance(part, Expr):
+            self.cell(part)
+        elif isinstance(part, tuple):
+            for each in part:
+                self._read_inside(each)
+
+    def _comprehension(self, value: tree.Comprehension) -> Cell:
+        scope, sources, keeps = self, [], []
+        for variable, rows, conditions in value.clauses:
+            sources.append(scope.cell(rows))
+            scope = scope.binding(variable, sources[-1].row())
+            keeps += map(scope.cell, conditions)
+        self.wishes.extend(keeps)
+        return Mapped(sources[0], scope.cell(value.element), reduce(cells.both, keeps, ALWAYS))
+
+    def _apply(self, name: str, value: Expr, arguments: tuple[Expr, ...]) -> Cell:
+        first, *rest = [self.cell(each) for each in arguments] or [Cell()]
+        if name in _HARMLESS:
+            if name == "as_list" or isinstance(value.type, ListOf):
+                first.row()
+            return first
+        if name in _ONE_ROW:
+            return Guarded(first, first.row())
+        if name in _INVERSES:
+            return _arithmetic(*_INVERSES[name], first, rest[0])
+        if name.startswith(("startswith", "endswith")):
+            return affix(name.partition(" ")[0], first, rest[0])
+        match name, arguments:
+            case "member" | "entry", _:
+                return first.field(key) if isinstance(key := rest[0].get(), str) else first.row()
+            case "response", (tree.Name(variable),):
+                return self.pages.get(variable, Cell())
+            case "flatten" | "flatten untyped", _:
+                return Mapped(first, first.row().row(), ALWAYS)
+            case "any" | "all", _:
+                return (cells.both if name == "any" else _vacuous)(first, first.row())
+            case "len", (text,) if kind_of(text.type) == "string":
+                return Derived(lambda: len(first.get() or ""), lambda size: first.set("s" * size))
+            case "len" | "size" | "total", _:
+                row = first.row()
+                return Derived(lambda: len(first.get() or ()), lambda size: size >= 0 and first.set([row.get()] * size))
+            case "int" | "float" | "to_integer" | "to_number" | "as_integer" | "as_number", (source,):
+                as_given = str if kind_of(source.type) == "string" else int
+                if first.get() == WORD:
+                    first.suit(as_given(1))
+                return Derived(lambda: float(first.get()), lambda number: first.set(as_given(int(number))))
+        return _conversion(name, first)
+
+
+def _conversion(name: str, first: Cell) -> Cell:
+    match name:
+        case "lower" | "upper":
+            return Derived(lambda: getattr(first.get(), name)(), first.set)
+        case "str":
+            return Derived(lambda: _text(first.get()), lambda text: first.set(type(first.get())(text)))
+        case "as_boolean":
+            if first.get() == WORD:
+                first.suit(True)
+            return first
+        case "split" | "splitlines":
+            return Items([first])
+        case "b64decode":
+            if first.get() == WORD:
+                first.suit(_encoded(WORD))
+            return Derived(lambda: base64.b64decode(first.get()).decode(), lambda text: first.set(_encoded(text)))
+        case "to_datetime" | "to_date":
+            if first.get() == WORD:
+                first.suit(_MOMENT)
+            return Derived(lambda: _moment(first.get(), name == "to_date"), first.set)
+        case "unix":
+            return Derived(lambda: int(first.get().timestamp()), lambda at: first.set(datetime.fromtimestamp(at, UTC)))
+        case "now" | "today":
+            return Constant(_moment(datetime.now(UTC).replace(microsecond=0), name == "today"))
+        case "days" | "hours":
+            return Derived(lambda: timedelta(**{name: first.get()}))
+        case "negate":
+            return Derived(lambda: -first.get(), lambda number: first.set(-number))
+    return Cell()
+
+
+def _presence(cell: Cell) -> Cell:
+    return Condition(lambda: cell.get() is not None, cell.exist)
+
+
+def _vacuous(rows: Cell, row: Cell) -> Cell:
+    return cells.either(row, cells.negation(rows))
+
+
+def _arithmetic(apply: Callable[[Any, Any], Any], undo: Callable[[Any, Any], Any], left: Cell, right: Cell) -> Cell:
+    def steer(result: Any) -> bool:
+        if left.set(undo(result, right.get())):
+            return True
+        if apply is operator.sub:
+            return right.set(left.get() - result)
+        return apply in (operator.add, operator.mul) and right.set(undo(result, left.get()))
+
+    return Derived(lambda: apply(left.get(), right.get()), steer)
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _encoded(text: str) -> str:
+    return base64.b64encode(text.encode()).decode()
+
+
+def _moment(value: Any, day_only: bool) -> date:
+    moment = (
+        datetime.fromtimestamp(value, UTC) if isinstance(value, int | float) else datetime.fromisoformat(str(value))
+    )
+    return moment.date() if day_only else moment.replace(tzinfo=moment.tzinfo or UTC)
