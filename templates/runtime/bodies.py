@@ -80,6 +80,8 @@ def _multipart(media_type: str, fields: Mapping[str, object]) -> tuple[str, byte
     boundary = secrets.token_hex(16)
     content_type = f"multipart/form-data; boundary={boundary}"
     files = [(name, part) for name, value in fields.items() for part in _parts(name, value)]
+    # Servers that stream an upload need its other fields first.
+    files.sort(key=lambda named: named[1][0] is not None)
     content = httpx2.Request("POST", "/", headers={"Content-Type": content_type}, files=files).read()
     return f"{media_type}; boundary={boundary}", content or f"--{boundary}--\r\n".encode()
 
@@ -96,7 +98,7 @@ def _parts(name: str, field: object) -> Iterator[tuple[str | None, bytes, str | 
         value = unquote(query_text({"": field}).removeprefix("="))
     repeats = isinstance(value, list) and (part.file or not (declared and is_json(declared)))
     for item in value if repeats and isinstance(value, list) else [value]:
-        if part.file or isinstance(item, bytes | Blob):
+        if isinstance(item, bytes | Blob) or (part.file and isinstance(item, str)):
             yield name, _content(item, None), _file_type(item, part.content_type)
         else:
             media_type = declared or (_JSON if isinstance(outgoing(item), dict | list) else None)

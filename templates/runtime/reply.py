@@ -19,6 +19,9 @@ M = TypeVar("M", bound=Model)
 T = TypeVar("T")
 
 _NOT_JSON = object()
+_BYTES = "application/octet-stream"
+_UNREAD = "A write succeeded, but the API's response to it could not be read."
+_UNPRINTABLE = re.compile(r"\x00|\ufffd.{0,8}\ufffd", re.DOTALL)
 _TEXTUAL = re.compile(r"text/.+|application/(.+[-+])?(xml|yaml|toml|javascript|ndjson|jsonl|sql|csv|urlencoded)")
 
 
@@ -58,7 +61,7 @@ class Reply:
         if self._parsed is not _NOT_JSON:
             return self._parsed
         if self._write:
-            current_call.get().note("A write succeeded, but the API's response to it could not be read.")
+            current_call.get().note(_UNREAD)
             return None
         if is_json(self._media_type) and not self.answer.content.lstrip().startswith(b"<"):
             raise ToolError("The API's response is cut off or is not valid JSON.", Remedy.TRY_LATER)
@@ -92,16 +95,33 @@ class Reply:
         return {"ok": True} if data is None else data
 
     def text(self) -> str:
-        return decode_text(self.answer)
+        """The body's text, where text is needed."""
+        if self._is_text() or not self.answer.content:
+            return decode_text(self.answer)
+        if self._write:
+            current_call.get().note(_UNREAD)
+            return ""
+        raise ToolError("The API sent a binary file where text was expected.", Remedy.ASK_OPERATOR)
 
-    def content(self) -> Json:
-        """JSON data, text or a Blob, by the response's own content type."""
-        content = self.answer.content
-        if not content or is_json(self._media_type) or (not self._media_type and self.peek() is not None):
+    def content(self, expected: str = "bytes") -> Json:
+        """JSON data, text or a Blob, by the response's own type. `expected`, which the spec gives, settles doubts."""
+        label, content = self._media_type, self.answer.content
+        if not content:
+            return "" if expected == "text" and self.answer.status == 200 else self.json()
+        may_be_json = is_json(label) or not label
+        if expected == "json" and (may_be_json or "html" in label or self._parsed is not _NOT_JSON):
             return self.json()
-        if _TEXTUAL.fullmatch(self._media_type) or (not self._media_type and content.isascii() and 0 not in content):
+        if may_be_json and self.peek() is not None:
+            return self.json()
+        if _TEXTUAL.fullmatch(label) or ((may_be_json or expected == "text") and self._is_text()):
             return self.text()
-        return Blob(self._media_type or "application/octet-stream", content)
+        return Blob(_BYTES if may_be_json else label, content)
+
+    def _is_text(self) -> bool:
+        if _TEXTUAL.fullmatch(self._media_type) or self._media_type.endswith("+xml"):
+            return True
+        is_media = self._media_type.startswith(("image/", "audio/", "video/", "application/pdf"))
+        return not is_media and not _UNPRINTABLE.search(decode_text(self.answer))
 
     @cached_property
     def _parsed(self) -> Json:

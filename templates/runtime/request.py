@@ -86,10 +86,14 @@ def elements(*values: T | None) -> list[T] | None:
 def file_content(text: str, encoding: str | None) -> bytes: ...
 @overload
 def file_content(text: str | None, encoding: str | None) -> bytes | None: ...
-def file_content(text: str | None, encoding: str | None) -> bytes | None:
-    """The bytes of a file that was given as "text" or as "base64"."""
-    if text is None:
-        return None
+@overload
+def file_content(text: object, encoding: str | None) -> object: ...
+def file_content(text: object, encoding: str | None) -> object:
+    """The bytes of a file, or of each in a list, that was given as "text" or as "base64"."""
+    if isinstance(text, list):
+        return [file_content(item, encoding) for item in text]
+    if not isinstance(text, str):
+        return text
     if encoding != "base64":
         return text.encode(errors="replace")
     digits = "".join(text.split()).rstrip("=")

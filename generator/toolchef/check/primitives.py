@@ -3,23 +3,18 @@
 from dataclasses import replace
 
 from toolchef import recipe
-from toolchef.check.calls import (
-    argument_names,
-    call_endpoint,
-    find_endpoint,
-    find_slot,
-    fixed_arguments,
-    supplied_parameters,
-)
+from toolchef.check.arguments import check_arguments, fixed_arguments, omitted_slots, supplied_slots
+from toolchef.check.calls import find_endpoint, response_type
 from toolchef.check.expressions import check_expression
 from toolchef.check.inputs import check_input
-from toolchef.check.model import Block, Endpoint, Input, Slot, Step, Tool
-from toolchef.check.report import Demand
+from toolchef.check.model import Block, Endpoint, Input, OperationCall, Slot, Step, Tool
+from toolchef.check.report import Demand, Report
 from toolchef.check.results import project
 from toolchef.check.scope import Scope
-from toolchef.check.tree import Expr, Name, Origin, Variable, apply
-from toolchef.check.types import Json, from_input, inheriting
-from toolchef.diagnostics import suggest
+from toolchef.check.slots import Placed, argument_names, find_slot, is_read_only, place_arguments, takes_file
+from toolchef.check.tree import Expr, Name, Origin, Variable, apply, broken
+from toolchef.check.types import Json, Type, from_input, inheriting
+from toolchef.diagnostics import Span, suggest
 from toolchef.naming import Namespace
 from toolchef.spec import Schema
 
@@ -28,65 +23,92 @@ _ENCODING = Schema("string", enum=("text", "base64"), default="text")
 
 def check_primitive(scope: Scope, name: str, written: recipe.Tool, extra_inputs: tuple[Input, ...]) -> Tool | None:
     """`extra_inputs` are the tool's inputs that its `fixed` expressions read."""
-    span = written.at("operation")
+    report, span = scope.report, written.at("operation")
     endpoint = find_endpoint(scope, written.operation or "", span)
     if endpoint is None:
         return None
-    names = argument_names(endpoint)
-    given: dict[Slot | None, Expr] = {}
-    for key, source in written.fixed.items():
-        given[find_slot(scope, endpoint, key, source.span)] = check_expression(scope, source)
-    hidden = [find_slot(scope, endpoint, key, written.at("hide")) for key in written.hide]
-    inputs = list(extra_inputs)
-    left_out = {*given, *hidden, *fixed_arguments(endpoint)}
-    offered = {slot: key for slot, key in names.items() if slot not in left_out and _is_input(endpoint, slot)}
-    for key, declared in written.inputs.items():
-        if key not in offered.values() and all(each.name != key for each in inputs):
-            help = suggest(key, offered.values(), "its inputs are")
-            scope.report.error(
-                "unknown-parameter", f"`{endpoint.name}` has no input `{key}` to change", declared.span, help
-            )
-    namespace = Namespace([*names.values(), *written.inputs])
+    keywords = [(key, written.key_at("fixed", key), check_expression(scope, of)) for key, of in written.fixed.items()]
+    placed = place_arguments(report, endpoint, keywords)
+    excused = omitted_slots(placed)
+    offered = _offered(report, endpoint, written, placed)
+    inputs = {each.name: each for each in extra_inputs}
+    declared = _declared(report, endpoint, written, offered, inputs)
     for slot, key in offered.items():
-        made = next((each for each in extra_inputs if each.name == key), None)
-        if made is None:
-            made = _input_for(scope, endpoint, slot, key, written)
-            inputs.append(made)
-        given[slot] = _read(made)
-        if made.schema.format == "binary" and made.schema.kind == "string":
-            inputs.append(_encoding_input(namespace.claim(f"{key[:50]}_encoding"), made))
-            given[slot] = apply(
-                "file", inheriting(Json(given=True), made.variable.type), _read(made), _read(inputs[-1])
-            )
-    call = call_endpoint(scope, endpoint, given, span)
-    if call is None:
-        return None
-    if written.fields is None and endpoint.response == "json":
-        # Nothing is read from the response, so nothing about its shape needs to hold.
-        call = replace(call, gives=Json(endpoint.operation.response.schema))
-    response = Variable("response", call.gives, "step")
-    result: Expr = Name(response, type=call.gives, origin=Origin(span, "the response"))
+        inputs[key] = inputs.get(key) or _input_for(report, endpoint, slot, key, declared.get(slot), span)
+        placed[slot] = _read(inputs[key])
+    arguments = dict(check_arguments(scope, endpoint, placed, span, excused))
+    taken = Namespace(inputs)
+    for slot, key in offered.items():
+        if slot in arguments and takes_file(endpoint, slot):
+            encoding = _encoding_input(taken.claim(f"{key[:50]}_encoding"), inputs[key])
+            inputs[encoding.name] = encoding
+            of = inheriting(Json(given=True), arguments[slot].type)
+            arguments[slot] = apply("file", of, arguments[slot], _read(encoding))
+    operation = endpoint.operation
+    gives = _whole_response(endpoint) if written.fields is None else response_type(endpoint)
+    response = Variable("response", gives, "step")
+    result: Expr = Name(response, type=gives, origin=Origin(span, "the response"))
     if written.fields is not None:
         result = project(scope, result, written.fields, "result")
-    operation = endpoint.operation
+    step = Step(response, OperationCall(endpoint, tuple(arguments.items()), gives), span, response)
     description = written.description or operation.summary or operation.description or operation.route
-    inputs.sort(key=lambda each: not each.required)
-    return Tool(name, written, description, tuple(inputs), Block((Step(response, call, span, response),), result))
+    required_first = sorted(inputs.values(), key=lambda each: not each.required)
+    return Tool(name, written, description, tuple(required_first), Block((step,), result))
 
 
-def _is_input(endpoint: Endpoint, slot: Slot) -> bool:
-    if slot.place == "body":
-        return not slot.field.schema.read_only
-    return slot.place in ("path", "whole body") or slot.field.wire_name not in supplied_parameters(endpoint)
+def _whole_response(endpoint: Endpoint) -> Type:
+    """Nothing is read from it, so nothing that the spec says about it needs to hold."""
+    if endpoint.response == "json":
+        return Json(endpoint.operation.response.schema)
+    return response_type(endpoint) if endpoint.options and endpoint.options.response else Json()
 
 
-def _input_for(scope: Scope, endpoint: Endpoint, slot: Slot, key: str, tool: recipe.Tool) -> Input:
-    schema = slot.schema
-    declared = tool.inputs.get(key)
-    span = declared.span if declared else tool.at("operation")
-    required = slot.required and (slot.place != "whole body" or schema.kind != "any")
-    demand = Demand(schema, True, f"`{key}` of `{endpoint.name}`")
-    return check_input(scope.report, key, declared, [demand], span, required=required)
+def _offered(report: Report, endpoint: Endpoint, written: recipe.Tool, placed: Placed) -> dict[Slot, str]:
+    """The slots that the model fills, with their inputs' names."""
+    filled = {*placed, *fixed_arguments(endpoint), *supplied_slots(endpoint)}
+    if any(slot and slot.place == "whole body" for slot in placed):
+        filled |= {slot for slot in endpoint.slots if slot.place == "body"}
+    names = argument_names(endpoint)
+    offered = {slot: key for slot, key in names.items() if slot not in filled and not is_read_only(slot)}
+    for index, key in enumerate(written.hide):
+        span = written.at("hide", index)
+        slot = next((slot for slot in names if names[slot] == key), None) or find_slot(report, endpoint, key, span)
+        if slot and slot in offered and slot.required and (slot.place != "body" or _needs_body(endpoint)):
+            help = f"give it a value instead: `fixed: {{{offered[slot]}: ...}}`"
+            report.error("missing-argument", f"`{endpoint.name}` needs `{key}`, so it cannot be hidden", span, help)
+            placed[None] = broken(Origin(span, key))
+        if slot:
+            offered.pop(slot, None)
+    return offered
+
+
+def _needs_body(endpoint: Endpoint) -> bool:
+    return bool(endpoint.body and endpoint.body.required)
+
+
+def _declared(
+    report: Report, endpoint: Endpoint, written: recipe.Tool, offered: dict[Slot, str], extra: dict[str, Input]
+) -> dict[Slot, recipe.Input]:
+    """The recipe's `inputs`, by the slot that each one changes."""
+    by_name = {slot.field.wire_name: slot for slot in offered} | {key: slot for slot, key in offered.items()}
+    declared = {}
+    for key, each in written.inputs.items():
+        if key in extra:
+            continue
+        if key in by_name:
+            declared[by_name[key]] = each
+        else:
+            message = f"`{endpoint.name}` has no input `{key}` to change"
+            help = suggest(key, offered.values(), "its inputs are")
+            report.error("unknown-parameter", message, written.key_at("inputs", key), help)
+    return declared
+
+
+def _input_for(
+    report: Report, endpoint: Endpoint, slot: Slot, key: str, declared: recipe.Input | None, span: Span
+) -> Input:
+    demand = Demand(slot.schema, True, f"`{key}` of `{endpoint.name}`")
+    return check_input(report, key, declared, [demand], declared.span if declared else span, required=slot.required)
 
 
 def _encoding_input(name: str, content: Input) -> Input:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 from toolchef.check.endpoints import READING_METHODS
 from toolchef.check.model import Api, FailureRule, Login, Paging, Security, Slot
+from toolchef.check.slots import takes_file
 from toolchef.check.types import Json, ListOf, Model, Scalar, present, scalar_of
 from toolchef.emit.expressions import Writer
 from toolchef.emit.literals import call, literal, literals, mapping
@@ -14,6 +15,7 @@ from toolchef.naming import pascal
 from toolchef.plan import Plan
 from toolchef.plan.model import Method, Passed
 from toolchef.spec import Parameter, Schema
+from toolchef.spec.media import Family, family, is_json
 from toolchef.spec.model import PartEncoding
 
 _DEFAULT_STYLES = {
@@ -107,7 +109,7 @@ def _login(login: Login) -> str:
 def _method(method: Method, usual: Security, names: Names) -> _Function:
     annotations = Annotations(names, sequence="list")
     parameters = [
-        f"{names.parameter(method, each.slot)}: {_annotation(each, names)}" + " = None" * (not each.always)
+        f"{names.parameter(method, each.slot)}: {_annotation(method, each, names)}" + " = None" * (not each.always)
         for each in sorted(method.parameters, key=lambda each: not each.always)
     ]
     head = call(names.methods[method], "self", *(["*", *parameters] if parameters else []))
@@ -126,8 +128,12 @@ def _method(method: Method, usual: Security, names: Names) -> _Function:
             f"return Listing(self._client, request, paging, {row})",
         ]
         return _Function(f"def {head} -> Listing[{row}]", statements)
-    if method.endpoint.response != "json":
-        read = f"{method.endpoint.response}()"
+    expected = method.endpoint.response
+    if isinstance(gives, Json) and not gives.optional:
+        # It is passed on whole, so it may be of any type.
+        read = call("content", **literals(expected=None if expected == "content" else expected))
+    elif expected == "text":
+        read = "text()"
     else:
         reader = {Model: "model", ListOf: "array", Scalar: "scalar"}.get(type(gives))
         read = call(reader, annotations.of(present(gives))) if reader else "json()"
@@ -135,8 +141,11 @@ def _method(method: Method, usual: Security, names: Names) -> _Function:
     return _Function(f"async def {head} -> {annotations.of(gives)}", statements)
 
 
-def _annotation(passed: Passed, names: Names) -> str:
-    annotation = "Json" if passed.null_inside else _python_type(passed.slot.field.schema, names)
+def _annotation(method: Method, passed: Passed, names: Names) -> str:
+    schema = passed.slot.field.schema
+    annotation = "Json" if passed.null_inside else _python_type(schema, names)
+    if takes_file(method.endpoint, passed.slot) and (schema.kind != "string" or passed.null):
+        annotation = "Json"
     return (
         annotation if annotation == "Json" else annotation + " | Null" * passed.null + " | None" * (not passed.always)
     )
@@ -145,13 +154,9 @@ def _annotation(passed: Passed, names: Names) -> str:
 def _python_type(schema: Schema, names: Names, depth: int = 3) -> str:
     if schema.kind == "array" and depth:
         return f"Sequence[{_python_type(schema.items, names, depth - 1)}]"
-    if _is_file(schema):
+    if (schema.kind, schema.format) == ("string", "binary"):
         return "str | bytes"
     return Annotations(names).of(scalar_of(schema) or Json())
-
-
-def _is_file(schema: Schema) -> bool:
-    return (schema.kind, schema.format) == ("string", "binary")
 
 
 def _request(method: Method, usual: Security, names: Names) -> str:
@@ -215,11 +220,13 @@ def _encoded(method: Method, slot: Slot, value: str) -> str:
             )
     elif body and slot.place == "body":
         encoding = body.encodings.get(field.wire_name, PartEncoding())
-        file = _is_file(field.schema.items if field.schema.kind == "array" else field.schema)
-        if body.media_type.startswith("multipart/") and (file or encoding.content_type):
+        file, kind = takes_file(method.endpoint, slot), family(body.media_type)
+        if kind == Family.MULTIPART and (file or encoding.content_type):
             return call("Part", value, **literals(content_type=encoding.content_type, file=file))
+        if kind == Family.FORM and not encoding.style and is_json(encoding.content_type or ""):
+            return call("Styled", value, literal("json"))
         style = encoding.style or "form"
         explode = style == "form" if encoding.explode is None else encoding.explode
-        if "form" in body.media_type and not plain and (style, explode) != ("form", True):
+        if kind in (Family.FORM, Family.MULTIPART) and not plain and (style, explode) != ("form", True):
             return call("Styled", value, literal(style), **literals(explode=explode))
     return value

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from toolchef.check.calls import argument_names
 from toolchef.check.model import OperationCall, Slot, Tool
+from toolchef.check.slots import argument_names
 from toolchef.check.types import Dict, Json, ListOf, Model, Nothing, Record, Scalar, Type, present
 from toolchef.emit.imports import RESERVED
 from toolchef.emit.literals import literal
