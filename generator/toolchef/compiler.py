@@ -37,7 +37,7 @@ def compile_recipe(
     """
     recipe, diagnostics = load_recipe(Path(path))
     specs: dict[str | None, Spec] = {}
-    for name, source in spec_sources(recipe, spec).items():
+    for name, source in _spec_sources(recipe, spec).items():
         api = recipe.apis[name]
         if api.broken:
             continue
@@ -59,7 +59,14 @@ def output_folder(recipe: Recipe) -> Path:
     return recipe.path.parent / (recipe.output or f"{recipe.name}-mcp")
 
 
-def spec_sources(recipe: Recipe, override: SpecOverride) -> dict[str | None, str | Path | None]:
+def local_inputs(recipe: Recipe, spec: SpecOverride = None) -> list[Path]:
+    """The specs, overlays and Python file that are read from the disk."""
+    named = [*(overlay for api in recipe.apis.values() for overlay in api.overlays), recipe.python]
+    sources = [*_spec_sources(recipe, spec).values(), *(_beside(recipe, each) for each in named if each)]
+    return [Path(source) for source in sources if source and not _is_url(str(source))]
+
+
+def _spec_sources(recipe: Recipe, override: SpecOverride) -> dict[str | None, str | Path | None]:
     sources = {name: _beside(recipe, api.spec) if api.spec else None for name, api in recipe.apis.items()}
     if isinstance(override, str | Path):
         if len(sources) > 1:
@@ -77,4 +84,8 @@ def spec_sources(recipe: Recipe, override: SpecOverride) -> dict[str | None, str
 
 
 def _beside(recipe: Recipe, written: str) -> str | Path:
-    return written if written.lower().startswith(("http://", "https://")) else recipe.path.parent / written
+    return written if _is_url(written) else recipe.path.parent / written
+
+
+def _is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))

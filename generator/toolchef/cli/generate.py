@@ -1,8 +1,36 @@
+from typing import Annotated, Literal
+
+import typer
+
 from toolchef.cli.options import Out, Recipe, Specs, spec_override
 
 
-def generate(recipe: Recipe, spec: Specs = None, out: Out = None, force: bool = False) -> None:
-    """Write the recipe's server."""
+def generate(
+    recipe: Recipe,
+    spec: Specs = None,
+    out: Out = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite edited or foreign files, and a lock that cannot be read.")
+    ] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Generate again whenever an input is saved.")] = False,
+    format: Annotated[Literal["text", "json"], typer.Option(help="How to report what changed.")] = "text",
+) -> None:
+    """Write the recipe's server: all of it, or nothing.
+
+    Example: toolchef generate shop.yaml
+    """
+    from toolchef.drift.reporting import errors_in, generate_report
     from toolchef.drift.server import open_server
 
-    open_server(recipe, spec_override(spec), out, ignore_bad_lock=force).write(force=force)
+    override = spec_override(spec)
+
+    def once() -> None:
+        with errors_in(format):
+            typer.echo(generate_report(open_server(recipe, override, out, ignore_bad_lock=force), format, force=force))
+
+    if watch:
+        from toolchef.drift.watch import generate_on_save
+
+        generate_on_save(recipe, override, once)
+    else:
+        once()

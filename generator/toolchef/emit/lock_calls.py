@@ -60,11 +60,11 @@ def locked_calls(tool: Tool) -> dict[str, Subjects]:
 
 
 def _subjects(endpoint: Endpoint, calls: Sequence[OperationCall], read: Collection[tuple[str, str]]) -> Subjects:
-    given = [{_subject(slot): not value.type.absent for slot, value in call.arguments} for call in calls]
+    given = [{subject_of(slot): not value.type.absent for slot, value in call.arguments} for call in calls]
     paging = next((call.paging for call in calls if call.paging), None)
     subjects: Subjects = {}
     for slot in endpoint.slots:
-        name = _subject(slot)
+        name = subject_of(slot)
         facts = _sent(slot) if any(name in each for each in given) else {}
         paged = paging and slot.field.wire_name in (paging.param, paging.size) and all(call.paging for call in calls)
         if not paged and not all(each.get(name) or (slot.place == "body" and each.get("body")) for each in given):
@@ -87,7 +87,7 @@ def recalled_subjects(endpoint: Endpoint, former: Subjects) -> Subjects:
     """What the spec now says of the subjects of a call that no longer compiles, and of what it would have to send."""
     subjects: Subjects = {}
     for slot in endpoint.slots:
-        name = _subject(slot)
+        name = subject_of(slot)
         was = former.get(name, {})
         if "type" in was:
             subjects[name] = _sent(slot) | (_left_out(slot) if "default" in was else {})
@@ -96,7 +96,7 @@ def recalled_subjects(endpoint: Endpoint, former: Subjects) -> Subjects:
     return subjects | _response(endpoint, lambda owner, name, path: f"response {path}" in former)
 
 
-def _subject(slot: Slot) -> str:
+def subject_of(slot: Slot) -> str:
     return "body" if slot.place == "whole body" else f"{slot.place} {slot.field.wire_name}"
 
 

@@ -11,6 +11,7 @@ from toolchef.emit.lock import LOCK_NAME
 from toolchef.emit.lock_calls import with_reused
 from toolchef.emit.lock_tools import lock_of
 from toolchef.emit.names import Annotations, Names
+from toolchef.emit.own_tests import own_tests
 from toolchef.emit.readme import readme
 from toolchef.emit.rendering import render, render_module, with_notice
 from toolchef.emit.tools import kind_of, tool_module
@@ -23,12 +24,7 @@ def emit_project(plan: Plan) -> dict[str, str]:
     recipe, names = plan.checked.recipe, Names(plan)
     package, command = f"{recipe.name}_mcp", f"{recipe.name}-mcp"
     python = {f"src/{package}/{name}": text for name, text in _modules(plan, names).items()}
-    python["tests/test_server.py"] = render(
-        "test_server.py",
-        package=package,
-        prefix=recipe.name.upper(),
-        tools=literal([each.name for each in plan.listed_tools]),
-    )
+    python["tests/test_server.py"] = own_tests(plan)
     project = formatted(python)
     project |= {f"src/{package}/_runtime/{name}": text for name, text in _runtime().items()}
     project[f"src/{package}/py.typed"] = with_notice("py.typed", "")

@@ -1,0 +1,58 @@
+"""What `generate` did, or what `check` found, as text or JSON."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import unified_diff
+from itertools import islice
+from pathlib import Path
+
+from toolchef.drift.survey import FileChange
+
+_DONE = {"add": "added", "update": "updated", "remove": "removed"}
+_FOUND = {"add": "missing", "update": "outdated", "remove": "stale"}
+_MOST_DIFF_LINES = 60
+
+
+def written_text(folder: Path, changes: Sequence[FileChange], *, first: bool) -> str:
+    """A first run adds every file, so it only counts them."""
+    if not changes:
+        return f"{folder} is up to date."
+    counts = Counter(_DONE[change.action] for change in changes)
+    listed = [change for change in changes if not first or change.action != "add"]
+    lines = [f"{_DONE[change.action]:8}{change.path}" for change in listed]
+    return "\n".join([*lines, f"Wrote {folder}: " + ", ".join(f"{n} {done}" for done, n in counts.items()) + "."])
+
+
+def written_data(folder: Path, changes: Sequence[FileChange]) -> dict[str, object]:
+    files = [{"path": change.path, "status": _DONE[change.action]} for change in changes]
+    return {"ok": True, "folder": str(folder), "files": files, "diagnostics": []}
+
+
+def checked_text(folder: Path, changes: Sequence[FileChange]) -> str:
+    if not changes:
+        return f"{folder} is up to date."
+    if not folder.exists():
+        return f"{folder} is missing. Run `toolchef generate`."
+    lines = []
+    for change in changes:
+        difference = _difference(change)
+        lines += [f"{_status(change)}: {change.path}", *islice(difference, _MOST_DIFF_LINES)]
+        if more := sum(1 for _ in difference):
+            lines.append(f"... and {more} more lines")
+    force = " Overwriting an edited or foreign file takes `--force`." * any(change.conflict for change in changes)
+    return "\n".join([*lines, f"{folder} is not what the recipe generates. Run `toolchef generate`.{force}"])
+
+
+def checked_data(folder: Path, changes: Sequence[FileChange]) -> dict[str, object]:
+    files = [{"path": each.path, "status": _status(each), "diff": "\n".join(_difference(each))} for each in changes]
+    return {"ok": not changes, "folder": str(folder), "files": files, "diagnostics": []}
+
+
+def _status(change: FileChange) -> str:
+    return change.conflict or _FOUND[change.action]
+
+
+def _difference(change: FileChange) -> Iterator[str]:
+    if change.action == "update" and change.conflict != "foreign":
+        found, wanted = (side.decode(errors="replace").splitlines() for side in (change.found, change.wanted))
+        yield from unified_diff(found, wanted, f"committed/{change.path}", f"generated/{change.path}", n=1, lineterm="")

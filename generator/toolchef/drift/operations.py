@@ -1,0 +1,144 @@
+"""What changed in the operations that a tool calls: the causes, in the spec, of what happens to the tool."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from toolchef.check.endpoints import Catalog
+from toolchef.check.model import Api, Endpoint
+from toolchef.check.report import Report
+from toolchef.diagnostics import ToolchefError
+from toolchef.drift.contracts import is_inside
+from toolchef.drift.facts import changed_facts
+from toolchef.drift.findings import Finding, quoted, shown
+from toolchef.emit.lock import Facts, Lock, LockedOperation, Subjects
+from toolchef.emit.lock_calls import locked_operation, operation_key, recalled_subjects, subject_of
+from toolchef.naming import spelled
+from toolchef.plan import Plan
+from toolchef.spec import Operation
+
+_PLACES = {"body": "body field", "response": "response field", "header": "header", "cookie": "cookie"}
+_UNNAMED = {"body": "the request body", "paging": "paging"}
+_Phrases = Iterator[tuple[str, str]]
+
+
+class OperationHistory:
+    """Follows each operation of the lock into today's specs."""
+
+    def __init__(self, lock: Lock, plan: Plan) -> None:
+        self._locked = lock.operations
+        self._catalogs = {api.name or "": Catalog(Report(), api, {}) for api in plan.checked.apis}
+
+    def findings(
+        self, before: dict[str, Subjects], after: dict[str, Subjects] | None, *, lacks_argument: bool = False
+    ) -> Iterator[Finding]:
+        """`after` is None for a tool that no longer compiles."""
+        new = dict(after or {})
+        for key, former in before.items():
+            locked, catalog = self._locked.get(key), self._catalogs.get(key.rpartition(".")[0])
+            operation = locked and catalog and _successor(catalog.api, key.rpartition(".")[2], locked)
+            if locked and catalog and not operation:
+                yield Finding("operation-removed", f"{quoted(locked.route)} is gone from the spec", key)
+            # The checker has reported any fault in the spec where the recipe reaches it.
+            with suppress(ToolchefError):
+                endpoint = (
+                    catalog and operation and catalog.endpoint(Report(), operation.route, catalog.api.options.span)
+                )
+                now = new.pop(operation_key(endpoint), None) if endpoint else None
+                if after is not None and now is None:
+                    yield Finding("call-removed", "it is no longer called", key)
+                elif locked and endpoint:
+                    phrases = [*_identity(key, locked, endpoint), *_subjects(endpoint, former, now)]
+                    phrases += _unsent(endpoint, former) if lacks_argument else ()
+                    yield from (Finding(code, phrase, key) for code, phrase in phrases)
+        yield from (Finding("call-added", "it is now called", key) for key in new)
+
+
+def _successor(api: Api, name: str, locked: LockedOperation) -> Operation | None:
+    """The one that the recipe's name for it leads to, else that with its id, else that at its route."""
+    options, operations = api.options.operations.get(name), api.spec.operations
+    named = _at(api, options.at_) if options and options.at_ else operations.get(name)
+    same_id = (each for each in operations.values() if locked.id and each.operation_id == locked.id)
+    return named or next(same_id, None) or _at(api, locked.route)
+
+
+def _at(api: Api, route: str) -> Operation | None:
+    matches = [each for each in api.spec.operations.values() if _shape(each.route) == _shape(route)]
+    return min(matches, key=lambda each: each.route != route, default=None)
+
+
+def _shape(route: str) -> str:
+    return re.sub(r"\{[^}]*\}", "{}", route)
+
+
+def _identity(key: str, locked: LockedOperation, endpoint: Endpoint) -> _Phrases:
+    now, old, new = locked_operation(endpoint), quoted(locked.route), quoted(endpoint.operation.route)
+    if operation_key(endpoint) != key:
+        yield "operation-renamed", f"it was renamed, and {new} is now {quoted(operation_key(endpoint))}"
+    elif now.id != locked.id:
+        yield "id-changed", f"its id changed from {shown(locked.id)} to {shown(now.id)}"
+    if _shape(now.route) != _shape(locked.route):
+        heir = _at(endpoint.api, locked.route)
+        advice = f"the old route is now {quoted(heir.name)}" if heir else "nothing is left at the old route"
+        moved = "it kept its id but moved" if now.id and now.id == locked.id else "it moved"
+        yield "operation-moved", f"{moved} from {old} to {new}, so check that it is the same resource; {advice}"
+    elif now.route != locked.route:
+        yield "placeholder-renamed", f"{old} is now written {new}"
+    yield from ((code, f"it {phrase}") for code, phrase in changed_facts(locked.request, now.request))
+
+
+def _subjects(endpoint: Endpoint, before: Subjects, after: Subjects | None) -> _Phrases:
+    in_spec = recalled_subjects(endpoint, before)
+    gone = before.keys() - in_spec.keys() - {"paging"}
+    if after is None:
+        after = before | in_spec
+    for subject in sorted({*before, *after}):
+        old, new, words = before.get(subject, {}), after.get(subject, {}), _words(subject)
+        verb = "read" if subject.startswith("response ") else "sent"
+        if subject in gone:
+            if "type" not in old:
+                yield "default-changed", f"{words}, left out to default to {shown(old.get('default'))}, is gone"
+            elif not (verb == "read" and is_inside(subject, gone)):
+                yield "field-removed" if verb == "read" else "parameter-removed", f"{words} is gone from the spec"
+        elif subject == "paging":
+            if old != new:
+                yield "paging-changed", f"its paging changed from {_paging(old, new)} to {_paging(new, old)}"
+        elif ("type" in old) != ("type" in new):
+            yield (
+                ("use-added", f"{words} is now {verb}")
+                if "type" in new
+                else ("use-removed", f"{words} is no longer {verb}")
+            )
+        else:
+            for code, phrase in changed_facts(old, new):
+                left_out = (
+                    f", which {'may be' if 'type' in new else 'is'} left out," if code == "default-changed" else ""
+                )
+                yield code, f"{words}{left_out} {phrase}"
+
+
+def _paging(facts: Facts, other: Facts) -> str:
+    parts = (f"{key}: {value}" for key, value in sorted(facts.items()) if key == "style" or other.get(key) != value)
+    return quoted(", ".join(parts)) if facts else "none"
+
+
+def _unsent(endpoint: Endpoint, former: Subjects) -> _Phrases:
+    """Required arguments that the tool did without, other than those that the server fills in or omits."""
+    paging = former.get("paging", {})
+    handled = (paging.get("param"), paging.get("size"), endpoint.idempotency_header)
+    sent = {subject for subject, facts in former.items() if "type" in facts}
+    has_fields = any(slot.place == "body" for slot in endpoint.slots)
+    sends_fields = any(subject.startswith("body ") for subject in sent) or bool(
+        endpoint.body and endpoint.body.required
+    )
+    for slot in endpoint.slots:
+        name = slot.field.wire_name
+        fixed = any(spelled(each, [name]) for each in endpoint.api.options.fixed)
+        needed = {"body": sends_fields and "body" not in sent, "whole body": not has_fields}.get(slot.place, True)
+        if slot.required and needed and subject_of(slot) not in sent and name not in handled and not fixed:
+            yield "now-required", f"{_words(subject_of(slot))} is now required"
+
+
+def _words(subject: str) -> str:
+    place, _, name = subject.partition(" ")
+    return f"{_PLACES.get(place, f'{place} parameter')} {quoted(name)}" if name else _UNNAMED.get(place, quoted(place))

@@ -1,0 +1,59 @@
+"""Generates again whenever an input is saved."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from watchfiles import Change, DefaultFilter, watch
+
+from toolchef.compiler import SpecOverride, local_inputs
+from toolchef.diagnostics import Diagnostic, Span, ToolchefError
+from toolchef.recipe import load_recipe
+
+# A spec may refer to any such file near it.
+_SPEC_SUFFIXES = (".yaml", ".yml", ".json")
+_IDLE_MS = 500
+
+
+def generate_on_save(recipe: Path, spec: SpecOverride, generate: Callable[[], None]) -> None:
+    """Runs until interrupted. Errors are shown, and the next save gets a new try."""
+    print(f"Watching {recipe} and its inputs. Press Ctrl+C to stop.", file=sys.stderr, flush=True)
+    try:
+        with suppress(KeyboardInterrupt):
+            while True:
+                _until_inputs_move(recipe, spec, generate)
+    except OSError as error:
+        help = "set WATCHFILES_FORCE_POLLING=1 to watch without the system's help"
+        raise ToolchefError(Diagnostic("watch-failed", f"cannot watch: {error}", Span(str(recipe)), help)) from None
+
+
+def _until_inputs_move(recipe: Path, spec: SpecOverride, generate: Callable[[], None]) -> None:
+    inputs, usual = _inputs(recipe, spec), DefaultFilter()
+    # A report that is sent to `report.json` is no save.
+    outputs = {Path("/dev/stdout").resolve(), Path("/dev/stderr").resolve()}
+
+    def matters(change: Change, name: str) -> bool:
+        path = Path(name)
+        return path in inputs or (path.suffix in _SPEC_SUFFIXES and usual(change, name) and path not in outputs)
+
+    folders = {next(parent for parent in path.parents if parent.is_dir()) for path in inputs}
+    saves = watch(
+        *folders, watch_filter=matters, rust_timeout=_IDLE_MS, yield_on_timeout=True, ignore_permission_denied=True
+    )
+    # The first run waits for the watcher to start, so that a save during that run is not missed.
+    for number, changes in enumerate(saves):
+        if changes and _inputs(recipe, spec) != inputs:
+            return
+        if changes or number == 0:
+            try:
+                generate()
+            except ToolchefError as error:
+                print(error, file=sys.stderr, flush=True)
+
+
+def _inputs(recipe: Path, spec: SpecOverride) -> set[Path]:
+    paths = [recipe]
+    with suppress(ToolchefError):
+        paths += local_inputs(load_recipe(recipe)[0], spec)
+    return {path.resolve() for path in paths}
