@@ -36,10 +36,8 @@ class Write:
 class Call:
     tool: str
     limits: Limits = field(default_factory=Limits)
-    # A digest of the tool's name and of the arguments that a cursor is bound to.
-    fingerprint: bytes = b""
-    # What a cursor's check is keyed with as well: SECRET, which may be empty, then any PREVIOUS_SECRET.
-    cursor_keys: tuple[bytes, ...] = field(default=(b"",), repr=False)
+    # A digest of what a cursor is bound to: the tool's name, its arguments and SECRET.
+    fingerprint: bytes = field(default=b"", repr=False)
     # Who is calling, behind inbound auth.
     caller: str | None = None
     # The caller's own upstream credential, which takes the place of the TOKEN setting.

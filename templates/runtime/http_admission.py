@@ -1,6 +1,5 @@
 """Decides whether a request may run now: the caller's scopes, the caller's rate, and the calls in flight."""
 
-import json
 import logging
 import math
 import time
@@ -9,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mcp.server.auth.middleware.auth_context import get_access_token
+from pydantic_core import from_json
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -81,9 +81,11 @@ class Admission:
 
     def _identify(self, request: Request) -> Identity:
         access, headers = get_access_token(), request.headers
+        tokens = {api: headers[name] for api, name in self._settings.token_headers.items() if headers.get(name)}
         return Identity(
             caller=access.subject if access else None,
-            token=headers.get(self._settings.token_header) or None,
+            token=tokens.pop(self._settings.prefix, None),
+            api_tokens=tokens,
             forwarded_headers={name: headers[name] for name in self._settings.forward_headers if name in headers},
         )
 
@@ -116,8 +118,9 @@ class Admission:
 def _parsed(body: bytes) -> Mapping[str, Any]:
     """A request's JSON-RPC message. What is none is left for the SDK to refuse."""
     try:
-        message = json.loads(body)
-    except (ValueError, RecursionError):
+        # The SDK's own parser, so that no body is a call to it and something else to these checks.
+        message = from_json(body)
+    except ValueError:
         return {}
     return message if isinstance(message, dict) else {}
 

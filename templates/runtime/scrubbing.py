@@ -15,7 +15,7 @@ _URL = re.compile(r"\b[a-zA-Z][a-zA-Z0-9+]{0,15}://[^\s\"'<>]*[^\s\"'<>.,;:)]")
 
 def configured_secrets(service: Service) -> set[str]:
     """The secrets that are known before any request is made."""
-    own = (f"{service.prefix}_{name}" for name in ("TOKEN", "SECRET", "ACCESS_KEY"))
+    own = (f"{service.prefix}_{name}" for name in ("TOKEN", "SECRET", "PREVIOUS_SECRET", "ACCESS_KEY"))
     return {value for variable in (*service.secrets, *own) if (value := setting(variable, str, ""))}
 
 

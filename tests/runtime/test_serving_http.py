@@ -216,6 +216,7 @@ def test_a_body_that_is_huge_or_no_message_is_refused(start):
     "settings",
     [
         {"TOKEN_HEADER": "Authorization"},
+        {"TRACKER_TOKEN_HEADER": "Authorization"},
         {"FORWARD_HEADERS": "X-A, authorization"},
         {"OAUTH_ISSUER": "https://id.example.invalid"},
         {"OAUTH_AUDIENCE": AUDIENCE},

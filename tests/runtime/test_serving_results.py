@@ -116,6 +116,20 @@ def test_any_other_cut_drops_the_cursor():
     assert "lower the limit" in result["notes"][0]
 
 
+def test_a_cursor_is_bound_to_the_secret_and_outlives_its_rotation(monkeypatch):
+    rows = listing([1, 2, 3])
+    unsigned = ok(rows, {"limit": 1})["nextCursor"]
+    monkeypatch.setenv("DEMO_SECRET", "old" * 11)
+    signed = ok(rows, {"limit": 1})["nextCursor"]
+    assert "does not belong" in error(rows, {"cursor": unsigned})
+    assert ok(rows, {"cursor": signed})["rows"] == [2, 3]
+    monkeypatch.setenv("DEMO_SECRET", "new" * 11)
+    assert "does not belong" in error(rows, {"cursor": signed})
+    monkeypatch.setenv("DEMO_PREVIOUS_SECRET", "old" * 11)
+    assert ok(rows, {"cursor": signed})["rows"] == [2, 3]
+    assert "does not belong" in error(rows, {"cursor": unsigned})
+
+
 def test_a_cursor_is_bound_to_the_arguments_but_not_the_size():
     rows = listing([1, 2, 3, 4])
     cursor = ok(rows, {"limit": 1})["nextCursor"]
