@@ -88,6 +88,8 @@ def test_a_wrong_step_is_reported_once_and_kept(tmp_path, step, code, at, broken
         ("  failure: {message: No.}", "missing-key", "failure"),
         ("  open_world: no", "wrong-type", "no"),
         ("apis: {b: {spec: b.yaml}}", "conflicting-keys", "apis"),
+        ("version: spring release", "invalid-value", "spring release"),
+        ("version: [1]", "wrong-type", "[1]"),
         ("limits: {requests: 0}", "wrong-type", "0"),
         ("handles: {a: {lifetime: 24}}", "wrong-type", "24"),
         ("settings: {my-owner: {}}", "invalid-name", "my-owner"),

@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from packaging.version import VERSION_PATTERN
+
 from toolchef.diagnostics import Diagnostic, Span
 from toolchef.recipe.api import Api, Auth, OperationOptions, Paging
 from toolchef.recipe.inputs import Input
@@ -235,6 +237,9 @@ def _paging(paging: Paging) -> Iterator[Conflict]:
 def _recipe(recipe: Recipe, keys: _Keys) -> Iterator[Conflict]:
     if recipe.has("name") and "name" not in keys.lost:
         yield Conflict(server_name_problem(recipe.name, recipe.at("name")))
+    if not re.fullmatch(VERSION_PATTERN, recipe.version, re.VERBOSE | re.IGNORECASE | re.ASCII):
+        advice = "it is the generated package's version too; write one like `1.2.0` or `2.0rc1`"
+        yield _invalid(f"`{recipe.version}` is not a version that Python packages take", recipe.at("version"), advice)
     yield from keys.require("api", "apis", advice="name the OpenAPI document:\napi:\n  spec: openapi.yaml")
     yield from keys.exclusive("api", "apis", advice="give the one under `api` a name under `apis`")
     if recipe.has("apis") and not recipe.apis and "apis" not in keys.lost:
