@@ -5,7 +5,9 @@ import pytest
 from acceptance.conftest import api, other_api, project
 from support.gitea_seed import seed
 from support.gitea_server import running_gitea
+from support.http_servers import generated
 from support.prerequisites import find_in_node_modules, find_program, folder_from
+from support.recipes import ROOT
 
 __all__ = ["api", "other_api", "project"]
 
@@ -41,3 +43,9 @@ def node_tool():
 def node_modules():
     """The folder of the packages in tests/node/package.json. A script beside that file can import them."""
     return find_in_node_modules(".")
+
+
+@pytest.fixture(scope="session")
+def fresh_shop(tmp_path_factory):
+    """The shop's project as the generator makes it now, whatever the state of the committed sample."""
+    return generated(ROOT / "recipes/shop.yaml", tmp_path_factory.mktemp("shop-mcp"))

@@ -2,18 +2,17 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
 
-import httpx2
 import pytest
 
 from harness import Reply, Server
 from support.handmade import TOKEN, connected, point_at
+from support.http_servers import listening_on_loopback
 from support.raw_http import rpc
 from support.waiting import wait_for
 
@@ -27,27 +26,9 @@ def environment(api, monkeypatch):
 
 
 @pytest.fixture
-def listening():
-    processes = []
-
-    def start(*options):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        processes.append(subprocess.Popen([*COMMAND, "--http", "--port", str(port), *options]))
-        client = httpx2.Client(base_url=f"http://127.0.0.1:{port}", headers={"Connection": "close"}, timeout=30)
-
-        def healthy():
-            assert processes[-1].poll() is None
-            with suppress(httpx2.TransportError):
-                return client.get("/health").is_success
-
-        wait_for(healthy, "the server to listen")
-        return processes[-1], client
-
-    yield start
-    for process in processes:
-        process.terminate()
-        process.wait(30)
+def listening(tmp_path):
+    with ExitStack() as stack:
+        yield lambda *options: stack.enter_context(listening_on_loopback([*COMMAND, "--http", *options], tmp_path))
 
 
 def test_stdio_logs_a_line_per_call_and_no_values(api, tmp_path):
@@ -87,23 +68,22 @@ def test_a_wrong_start_says_what_to_do(options, code, words):
 
 def test_a_stop_signal_lets_running_calls_finish(api, listening):
     api.on("GET /things/1", Reply(200, {"id": 1}, delay=2))
-    process, client = listening()
-    url = str(client.base_url.join("/mcp"))
+    server = listening()
 
     def call(mode):
-        return connected(url, lambda mcp: mcp.call_tool("get_thing"), mode=mode, validate_tool_results=False)
+        return connected(server.url, lambda mcp: mcp.call_tool("get_thing"), mode=mode, validate_tool_results=False)
 
     with ThreadPoolExecutor() as pool:
         results = pool.map(call, ["auto", "legacy"])
         wait_for(lambda: len(api.requests) == 2, "both calls to reach the API")
-        process.terminate()
+        server.process.terminate()
         assert [result.structured_content for result in results] == [{"id": 1}] * 2
-    process.wait(30)
+    server.process.wait(30)
 
 
 def test_workers_take_each_others_confirmations(api, listening):
     api.on("DELETE /things/1", Reply(204))
-    _, client = listening("--workers", "2")
+    client = listening("--workers", "2").client
 
     def remove(_):
         asked = rpc(client, name="remove_thing").json()["result"]
