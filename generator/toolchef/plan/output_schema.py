@@ -11,6 +11,7 @@ from toolchef.check.types import Dict, Json, ListOf, Model, Record, Scalar, Type
 from toolchef.diagnostics import Span, suggest
 from toolchef.naming import spelled
 from toolchef.plan.model import JsonSchema
+from toolchef.spec import Schema
 
 _PUBLISHED_KINDS = {"date": "string", "datetime": "string", "duration": "number"}
 
@@ -54,8 +55,11 @@ def _publish(of: Type) -> JsonSchema:
                 "type": "object",
                 "properties": {key: _publish(each) for key, each in fields if HOST_SAFE_NAME.fullmatch(key)},
             }
-        case Model():
+        case Model() | Json(Schema(kind="object")):
             return {"type": "object"}
+        case Json(Schema(kind="union", variants=variants)):
+            kinds = sorted({variant.kind for variant in variants})
+            return {} if {"any", "array"} & {*kinds} else {"anyOf": [{"type": kind} for kind in kinds]}
     return {}
 
 
