@@ -1,26 +1,74 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import sys
-from importlib import import_module
-from importlib.util import find_spec
+from contextlib import suppress
+from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
-from toolchef.diagnostics import ToolchefError
+from toolchef.cli import call, check, diff, explain, generate, init, lint, ops, schema, test
+from toolchef.cli.terminal import show
+from toolchef.diagnostics import Diagnostic, ToolchefError
 
 app = typer.Typer(
-    help="Compile an OpenAPI spec and a short recipe into a typed MCP server.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
+    # Help is plain text: markup would take `[API=]FILE` for a style.
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for name in ("init", "ops", "generate", "check", "diff", "lint", "explain", "call", "test", "schema"):
-    if find_spec(f"toolchef.cli.{name}"):
-        app.command()(getattr(import_module(f"toolchef.cli.{name}"), name))
+for command in (
+    init.init,
+    ops.ops,
+    generate.generate,
+    check.check,
+    diff.diff,
+    lint.lint,
+    explain.explain,
+    call.call,
+    test.test,
+    schema.schema,
+):
+    # Left to itself, the list of commands cuts each summary off at the window's edge.
+    app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        show(f"toolchef {version('toolchef')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _toolchef(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Compile an OpenAPI spec and a short recipe into a typed MCP server.
+
+    Example: toolchef init openapi.yaml
+    """
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            # A spec's text can hold characters that the terminal's encoding lacks.
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         app(prog_name="toolchef")
     except ToolchefError as error:
-        print(error, file=sys.stderr)
-        sys.exit(1)
+        _fail(error)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _fail(ToolchefError(Diagnostic("system", f"{place}{error.strerror or error}")))
+
+
+def _fail(error: ToolchefError) -> None:
+    with suppress(BrokenPipeError):
+        show(str(error), err=True)
+    sys.exit(1)

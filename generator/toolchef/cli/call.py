@@ -1,19 +1,17 @@
-import sys
 from typing import Annotated
 
 import typer
 
-from toolchef.cli.options import Format, Out, Recipe, Specs, spec_override
+from toolchef.cli.options import Format, Out, Recipe, Specs, spec_override, tool_names
 from toolchef.cli.terminal import print_json, progress, show
-from toolchef.diagnostics import Diagnostic, ToolchefError
 
 
 def call(
     recipe: Recipe,
-    tool: Annotated[str, typer.Argument(help="The tool to run.", show_default=False)],
+    tool: Annotated[str, typer.Argument(metavar="TOOL", help="The tool to run.", autocompletion=tool_names)],
     arguments: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME=VALUE]...", help="Write lists and objects as JSON.", show_default=False),
+        typer.Argument(metavar="NAME=VALUE", help="Write lists and objects as JSON.", show_default=False),
     ] = None,
     spec: Specs = None,
     out: Out = None,
@@ -28,18 +26,18 @@ def call(
     Example: toolchef call shop.yaml get_order_status order_id=1045 --mock
     """
     pairs = _pairs(arguments or [])
-    with progress("Reading the recipe and its spec"):
+    with progress("Reading the recipe and its spec") as doing:
         from toolchef.compiler import compile_recipe
-        from toolchef.mock.calling import call_tool, read_arguments
-        from toolchef.mock.trial import chosen
+        from toolchef.drift.reporting import errors_in
+        from toolchef.mock.calling import call_tool
 
-        plan = compile_recipe(recipe, spec_override(spec)).sound_plan()
-    (planned,) = chosen(plan.listed_tools, [tool])
-    agree = bool if yes or mock else _ask
-    if not planned.hints.read_only and not agree(f"{tool} writes to the real API. Run it?"):
-        help = "answer y at a terminal, pass `--yes`, or try it with `--mock`"
-        raise ToolchefError(Diagnostic("not-confirmed", f"`{tool}` writes, so it was not run", help=help))
-    transcript = call_tool(plan, planned, read_arguments(planned, pairs), out, mock=mock, agree=agree)
+        def agree(question: str) -> bool:
+            return yes or mock or doing.ask(question)
+
+        with errors_in(format):
+            plan = compile_recipe(recipe, spec_override(spec)).sound_plan()
+            doing(f"Calling {tool}")
+            transcript = call_tool(plan, tool, pairs, out, mock=mock, agree=agree)
     if format == "json":
         print_json(transcript.as_json())
     else:
@@ -56,8 +54,3 @@ def _pairs(arguments: list[str]) -> dict[str, str]:
             raise typer.BadParameter(problem, param_hint="NAME=VALUE")
         pairs[name] = value
     return pairs
-
-
-def _ask(question: str) -> bool:
-    show(f"{question} [y/N]", err=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")

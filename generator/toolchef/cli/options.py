@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
-Recipe = Annotated[Path, typer.Argument(help="The recipe file.", show_default=False)]
+from toolchef.diagnostics import ToolchefError
+
+Recipe = Annotated[Path, typer.Argument(metavar="RECIPE", help="The recipe file.", show_default=False)]
 Specs = Annotated[
     list[str] | None,
     typer.Option("--spec", metavar="[API=]FILE", help="A path or URL to read in place of the recipe's `spec`."),
@@ -27,3 +29,14 @@ def spec_override(given: list[str] | None) -> str | dict[str, str] | None:
     if len(given) > 1:
         raise typer.BadParameter("to give several, write each as API=FILE", param_hint="--spec")
     return given[0]
+
+
+def tool_names(context: typer.Context, incomplete: str) -> list[str]:
+    """For shell completion. It reads the recipe that is on the command line, and not its spec."""
+    from toolchef.recipe import load_recipe
+
+    try:
+        recipe, _ = load_recipe(Path(context.params.get("recipe") or next(iter(context.args), "")))
+    except ToolchefError:
+        return []
+    return [name for name in recipe.tools if name.startswith(incomplete)]

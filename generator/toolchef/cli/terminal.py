@@ -3,12 +3,16 @@
 import json
 import os
 import re
+import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import typer
+
+if TYPE_CHECKING:
+    from rich.live import Live
 
 _COLOURS = {
     r"\berror(\[[\w-]+\])?:|^failed\b|^  failure:|(?<=^      \| ) *\^+$": "red",
@@ -23,31 +27,63 @@ def _is_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def show(text: str, *, err: bool = False) -> None:
+def show(text: str, *, err: bool = False, end: str = "\n") -> None:
     """Print a report or diagnostics. Control characters from a spec or an API are shown, not obeyed."""
     stream = sys.stderr if err else sys.stdout
     text = _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
     if _is_terminal(stream) and not os.environ.get("NO_COLOR"):
         for pattern, colour in _COLOURS.items():
             text = re.sub(pattern, typer.style(r"\g<0>", fg=colour, bold=True), text, flags=re.MULTILINE)
-    print(text, file=stream)
+    print(text, file=stream, end=end, flush=True)
 
 
 def print_json(data: object) -> None:
-    print(json.dumps(data, indent=2))
+    print(json.dumps(data, indent=2), flush=True)
+
+
+class Progress:
+    """A spinner on stderr that leaves no trace. Calling it changes its words."""
+
+    def __init__(self) -> None:
+        self._live: Live | None = None
+
+    def __call__(self, doing: str) -> None:
+        if not _is_terminal(sys.stderr):
+            return
+        from rich.console import Console
+        from rich.live import Live
+        from rich.spinner import Spinner
+        from rich.text import Text
+
+        self._live = self._live or Live(console=Console(stderr=True), transient=True, redirect_stdout=False)
+        self._live.update(Spinner("dots", Text(doing)))
+        self._live.start(refresh=True)
+
+    def stop(self) -> None:
+        if self._live:
+            self._live.stop()
+
+    def ask(self, question: str) -> bool:
+        """Anything but a yes is a no, and so is the end of the input."""
+        self.stop()
+        show(f"{question} [y/N] ", err=True, end="" if sys.stdin.isatty() else "\n")
+        # An event loop takes Ctrl-C for itself, and would go on waiting for the line.
+        handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            return sys.stdin.readline().strip().lower() in ("y", "yes")
+        except KeyboardInterrupt:
+            signal.signal(signal.SIGINT, handler)
+            signal.raise_signal(signal.SIGINT)
+            return False
+        finally:
+            signal.signal(signal.SIGINT, handler)
 
 
 @contextmanager
-def progress(doing: str) -> Iterator[Callable[[str], None]]:
-    """A spinner on stderr that leaves no trace. It gives a function that changes the words."""
-    if not _is_terminal(sys.stderr):
-        yield lambda _: None
-        return
-    from rich.console import Console
-    from rich.live import Live
-    from rich.spinner import Spinner
-    from rich.text import Text
-
-    spinner = Spinner("dots", Text(doing))
-    with Live(spinner, console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=8):
-        yield lambda words: spinner.update(text=Text(words))
+def progress(doing: str) -> Iterator[Progress]:
+    shown = Progress()
+    try:
+        shown(doing)
+        yield shown
+    finally:
+        shown.stop()

@@ -2,14 +2,14 @@ from typing import Annotated
 
 import typer
 
-from toolchef.cli.options import Format, Out, Recipe, Specs, spec_override
+from toolchef.cli.options import Format, Out, Recipe, Specs, spec_override, tool_names
 from toolchef.cli.terminal import print_json, progress, show
 
 
 def test(
     recipe: Recipe,
     tools: Annotated[
-        list[str] | None, typer.Argument(metavar="[TOOL]...", help="Test only these.", show_default=False)
+        list[str] | None, typer.Argument(metavar="TOOL", help="Test only these.", autocompletion=tool_names)
     ] = None,
     spec: Specs = None,
     out: Out = None,
@@ -25,15 +25,17 @@ def test(
     """
     with progress("Reading the recipe and its spec") as doing:
         from toolchef.compiler import compile_recipe, output_folder
+        from toolchef.drift.reporting import errors_in
         from toolchef.mock.live import run_live
         from toolchef.mock.suite import run_mocked
 
-        plan = compile_recipe(recipe, spec_override(spec)).sound_plan()
-        run = run_live if live else run_mocked
-        folder = out or output_folder(plan.checked.recipe)
-        report = run(plan, folder, tools or (), lambda name: doing(f"Testing {name}"))
+        with errors_in(format):
+            plan = compile_recipe(recipe, spec_override(spec)).sound_plan()
+            run = run_live if live else run_mocked
+            folder = out or output_folder(plan.checked.recipe)
+            report = run(plan, folder, tools or (), lambda name: doing(f"Testing {name}"))
     if format == "json":
-        print_json(report.as_json())
+        print_json({"ok": report.passed(strict), **report.as_json()})
     else:
         show("\n".join(report.lines()))
     raise typer.Exit(0 if report.passed(strict) else 1)

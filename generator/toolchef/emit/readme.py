@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from toolchef.check.model import Api, Login
+from toolchef.emit.diagram import diagram
+from toolchef.emit.explanation import effect_in_words
 from toolchef.emit.rendering import render
 from toolchef.plan import Plan, ToolPlan
 
@@ -43,15 +45,12 @@ def _text(text: str) -> str:
 
 
 def _tool(planned: ToolPlan) -> dict[str, object]:
-    hints, schema = planned.hints, planned.input_schema
-    traits = [
-        "destructive" if hints.destructive else "only adds",
-        "safe to repeat" if hints.idempotent else "not safe to repeat",
-    ]
+    schema = planned.input_schema
     return {
         "name": planned.name,
         "lines": [_text(line) for line in planned.description.splitlines() if line.strip()],
-        "effect": "Read-only." if hints.read_only else f"Writes: {', '.join(traits)}.",
+        "effect": effect_in_words(planned.hints),
+        "diagram": diagram(planned),
         "inputs": [
             (
                 name,

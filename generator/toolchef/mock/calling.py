@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from toolchef.diagnostics import Diagnostic, ToolchefError
 from toolchef.mock.api import MockApi, run_without_waiting
 from toolchef.mock.live import RealApi
 from toolchef.mock.report import counted
@@ -15,12 +16,15 @@ from toolchef.mock.server import Answer, loaded
 from toolchef.mock.traffic import Exchange
 from toolchef.mock.world import make_world
 from toolchef.plan import Plan, ToolPlan
+from toolchef.plan.lookup import named
 
 _LONGEST_BODY = 1000
 
 
 @dataclass(frozen=True)
 class Transcript:
+    # Which code ran, in words.
+    origin: str
     exchanges: Sequence[Exchange]
     answer: Answer
 
@@ -32,7 +36,13 @@ class Transcript:
         answer, shown = self.answer, [part.name for part in fields(Exchange) if part.name != "site"]
         outcome = {"error": answer.text, "crash": answer.crash} if answer.is_error else {"result": answer.data}
         requests = [{name: getattr(each, name) for name in shown} for each in self.exchanges]
-        return {"requests": requests, **outcome, "characters": len(answer.text)}
+        return {
+            "ok": self.succeeded,
+            "ran": self.origin,
+            "requests": requests,
+            **outcome,
+            "characters": len(answer.text),
+        }
 
     def request_lines(self) -> Iterator[str]:
         for each in self.exchanges:
@@ -52,10 +62,10 @@ class Transcript:
         else:
             yield json.dumps(self.answer.data, indent=2, ensure_ascii=False)
         size = counted(len(self.answer.text), "character")
-        yield f"\n{counted(len(self.exchanges), 'request')}; the model gets {size}."
+        yield f"\n{counted(len(self.exchanges), 'request')} from {self.origin}; the model gets {size}."
 
 
-def read_arguments(planned: ToolPlan, pairs: Mapping[str, str]) -> dict[str, Any]:
+def _read_arguments(planned: ToolPlan, pairs: Mapping[str, str]) -> dict[str, Any]:
     """Text stays text for an input that takes only text. For any other, it is read as JSON where it is that."""
     arguments: dict[str, Any] = dict(pairs)
     nullable = {each.name for each in planned.tool.inputs if each.variable.sends_null}
@@ -68,25 +78,25 @@ def read_arguments(planned: ToolPlan, pairs: Mapping[str, str]) -> dict[str, Any
 
 
 def call_tool(
-    plan: Plan,
-    planned: ToolPlan,
-    arguments: Mapping[str, Any],
-    folder: Path | None,
-    *,
-    mock: bool,
-    agree: Callable[[str], bool],
+    plan: Plan, name: str, pairs: Mapping[str, str], folder: Path | None, *, mock: bool, agree: Callable[[str], bool]
 ) -> Transcript:
+    """`agree` is asked before a tool that writes is run, and at each `confirm` step."""
+    (planned,) = named(plan.listed_tools, [name])
+    arguments = _read_arguments(planned, pairs)
     with loaded(plan, folder) as generated:
+        if generated.writes(planned) and not agree(f"{name} writes to the real API. Run it?"):
+            help = "answer y, pass `--yes`, or try it with `--mock`"
+            raise ToolchefError(Diagnostic("not-confirmed", f"`{name}` writes, so it was not run", help=help))
         api = MockApi(generated, plan.checked) if mock else RealApi(generated, plan.checked, judging=False)
         api.expect(planned.tool)
 
         async def run() -> Answer:
             async with generated.connected(api, agree) as connection:
-                return await connection.call(planned.name, arguments)
+                return await connection.call(name, arguments)
 
         if isinstance(api, MockApi):
             with api.playing(make_world(plan.checked, planned.tool, given=arguments, optional=False)):
                 answer = run_without_waiting(run())
         else:
             answer = asyncio.run(run())
-        return Transcript(api.exchanges, answer)
+        return Transcript(generated.origin, api.exchanges, answer)

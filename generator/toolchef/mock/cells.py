@@ -208,7 +208,7 @@ class Branch(Cell):
         return self.then if self.test.get() else self.otherwise
 
 
-ALWAYS = Constant(True)
+ALWAYS: Cell = Constant(True)
 
 
 def negation(cell: Cell) -> Cell:

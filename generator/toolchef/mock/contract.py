@@ -65,7 +65,7 @@ class Contract:
 
     def body_schema(self, body: Body) -> Any:
         if content := self._written.get("requestBody", {}).get("content"):
-            ranges = (each for name, each in content.items() if "*" in name)
+            ranges: Iterator[dict[str, Any]] = (each for name, each in content.items() if "*" in name)
             return self.requests.schema((content.get(body.media_type) or next(ranges, {})).get("schema"))
         if whole := next((each for (place, _), each in self._parameters.items() if place == "body"), None):
             return self.requests.schema(whole.get("schema"))

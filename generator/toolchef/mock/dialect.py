@@ -54,7 +54,9 @@ class Dialect:
         """A converted schema in which these top-level properties are optional."""
         if not isinstance(schema, dict):
             return schema
-        result = schema | {"required": [name for name in schema.get("required", ()) if name not in names]}
+        result: dict[str, Any] = schema | {
+            "required": [name for name in schema.get("required", ()) if name not in names]
+        }
         parts = list(result.pop("allOf", ()))
         if "$ref" in result:
             parts.append(self.components[result.pop("$ref").rpartition("/")[2]])
@@ -97,7 +99,7 @@ class Dialect:
 
 
 def _plain_keywords(written: dict[str, Any]) -> dict[str, Any]:
-    result = {key: written[key] for key in ("const", "uniqueItems", "dependentRequired") if key in written}
+    result = {key: value for key, value in written.items() if key in ("const", "uniqueItems", "dependentRequired")}
     result |= {key: written[key] for key in _NUMBERS if type(written.get(key)) in (int, float)}
     for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
         if written.get(flag) is True and bound in result:

@@ -13,9 +13,10 @@ from toolchef.check.model import CheckedRecipe
 from toolchef.mock.report import Finding, Report, ToolReport
 from toolchef.mock.server import Connection, Generated, loaded
 from toolchef.mock.traffic import Exchange, Recorder
-from toolchef.mock.trial import Progress, Trial, chosen
+from toolchef.mock.trial import Progress, Trial
 from toolchef.mock.validation import Validator, path_variables
 from toolchef.plan import Plan, ToolPlan
+from toolchef.plan.lookup import named
 
 
 class RealApi(Recorder):
@@ -57,7 +58,7 @@ class RealApi(Recorder):
 
 
 def run_live(plan: Plan, folder: Path | None, names: Sequence[str] = (), progress: Progress = lambda _: None) -> Report:
-    tools = chosen(plan.listed_tools, names)
+    tools = named(plan.listed_tools, names)
     with loaded(plan, folder) as generated:
         api = RealApi(generated, plan.checked, judging=True)
 
@@ -75,9 +76,7 @@ def run_live(plan: Plan, folder: Path | None, names: Sequence[str] = (), progres
 async def _run_examples(planned: ToolPlan, api: RealApi, connection: Connection) -> ToolReport:
     trial = Trial(planned, api.generated)
     examples = getattr(planned.tool.written, "examples", None) or ()
-    # The server on disk may be older than the recipe, and it is the one that runs.
-    served_writes = any(each.name == planned.name and not each.read_only for each in api.generated.service.tools)
-    if served_writes or not planned.hints.read_only:
+    if api.generated.writes(planned):
         trial.report.add(Finding("skipped", None, "it writes"))
     elif not examples:
         trial.report.add(Finding("skipped", None, "it has no `examples`"))

@@ -97,7 +97,8 @@ class Scope:
                 self._read_inside(each)
 
     def _comprehension(self, value: tree.Comprehension) -> Cell:
-        scope, sources, keeps = self, [], []
+        scope, sources = self, []
+        keeps: list[Cell] = []
         for variable, rows, conditions in value.clauses:
             sources.append(scope.cell(rows))
             scope = scope.binding(variable, sources[-1].row())

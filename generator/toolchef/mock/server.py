@@ -22,7 +22,7 @@ from mcp.shared.uri_template import UriTemplate
 
 from toolchef.diagnostics import Diagnostic, ToolchefError
 from toolchef.emit import emit_project
-from toolchef.plan import Plan
+from toolchef.plan import Plan, ToolPlan
 
 _SEALER = "toolchef.seal"
 
@@ -56,6 +56,11 @@ class Generated(logging.Handler):
         if record.exc_info and (error := record.exc_info[1]):
             self.crash = self.masked(_described(error))
 
+    def writes(self, planned: ToolPlan) -> bool:
+        """A server on disk may be older than the recipe, so both have their say."""
+        served = (each.read_only for each in self.service.tools if each.name == planned.name)
+        return not (planned.hints.read_only and all(served))
+
     def running(self) -> tuple[str, ...]:
         """The steps that are running in this task."""
         return tuple(self.module("_runtime.call").current_step.get())
@@ -71,8 +76,8 @@ class Generated(logging.Handler):
     ) -> AsyncIterator["Connection"]:
         """`agree` answers the questions of `confirm` steps."""
 
-        async def ask(context: object, question: types.ElicitRequestParams) -> types.ElicitResult:
-            return types.ElicitResult(action="accept", content={"confirm": agree(question.message)})
+        async def ask(context: object, params: types.ElicitRequestParams) -> types.ElicitResult:
+            return types.ElicitResult(action="accept", content={"confirm": agree(params.message)})
 
         server = self.module("_runtime").build_server(self.service, extra_tools=self._sealer(), transport=transport)
         async with Client(server, elicitation_callback=ask, validate_tool_results=False) as client:

@@ -12,9 +12,10 @@ from toolchef.mock.report import Finding, Kind, Report, ToolReport
 from toolchef.mock.server import Answer, Connection, loaded
 from toolchef.mock.sites import Site
 from toolchef.mock.store import dig, put
-from toolchef.mock.trial import Progress, Trial, chosen
+from toolchef.mock.trial import Progress, Trial
 from toolchef.mock.world import World, make_world
 from toolchef.plan import Plan, ToolPlan
+from toolchef.plan.lookup import named
 
 STATUSES = (404, 429, 500)
 
@@ -22,7 +23,7 @@ STATUSES = (404, 429, 500)
 def run_mocked(
     plan: Plan, folder: Path | None, names: Sequence[str] = (), progress: Progress = lambda _: None
 ) -> Report:
-    tools = chosen([*plan.listed_tools, *plan.resources], names)
+    tools = named([*plan.listed_tools, *plan.resources], names)
     with loaded(plan, folder) as generated:
         api = MockApi(generated, plan.checked)
 

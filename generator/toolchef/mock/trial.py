@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 from jsonschema import Draft202012Validator
 
-from toolchef.diagnostics import Diagnostic, ToolchefError, suggest
 from toolchef.mock.report import Finding, Kind, ToolReport
 from toolchef.mock.server import Answer, Generated
 from toolchef.mock.sites import Site, sites_of
@@ -13,16 +12,6 @@ from toolchef.plan import ToolPlan
 
 # Told the name of each tool as its turn comes.
 Progress = Callable[[str], None]
-
-
-def chosen(available: Sequence[ToolPlan], names: Sequence[str]) -> list[ToolPlan]:
-    """The tools of these names; all, if none is named."""
-    known = [each.name for each in available]
-    for name in names:
-        if name not in known:
-            help = suggest(name, known, "its tools are")
-            raise ToolchefError(Diagnostic("unknown-tool", f"the server has no tool `{name}`", help=help))
-    return [each for each in available if each.name in names or not names]
 
 
 class Trial:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote, unquote_plus
@@ -17,6 +17,7 @@ from toolchef.mock.contract import Contract, Probe
 from toolchef.spec import Body, Operation, Parameter, Spec, media
 
 _SCALARS = ("string", "integer", "number", "boolean")
+_UNESCAPING: dict[str, Callable[[str], str]] = {"path": unquote, "header": str}
 # What a schema that is itself faulty makes the validator raise.
 _FAULTY_SPEC = (ToolchefError, ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, re.error)
 
@@ -158,7 +159,7 @@ class _Reading:
         is_list = schema.kind == "array" and schema.items.kind in _SCALARS and parameter.style == "form"
         is_plain = schema.kind in _SCALARS and parameter.style in ("form", "simple") and len(own) == 1
         if (is_plain or (is_list and parameter.explode)) and all(key == name and text for key, text in own):
-            word = {"path": unquote, "header": str}.get(parameter.place, unquote_plus)
+            word = _UNESCAPING.get(parameter.place, unquote_plus)
             given.setlist(name, [word(text) for _, text in own])
             casting = {"type": schema.kind} | ({"items": {"type": schema.items.kind}} if is_list else {})
             described["schema"] = {**casting, "allOf": [written]}

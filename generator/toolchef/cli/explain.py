@@ -1,0 +1,33 @@
+from typing import Annotated, Literal
+
+import typer
+
+from toolchef.cli.options import Out, Recipe, Specs, spec_override, tool_names
+from toolchef.cli.terminal import print_json, progress, show
+
+
+def explain(
+    recipe: Recipe,
+    tool: Annotated[
+        str | None, typer.Argument(metavar="TOOL", help="Show only this one.", autocompletion=tool_names)
+    ] = None,
+    spec: Specs = None,
+    out: Out = None,
+    format: Annotated[Literal["text", "mermaid", "json"], typer.Option(help="`mermaid` draws the plan.")] = "text",
+) -> None:
+    """Show each tool's plan: its stages, effects, paging and most requests.
+
+    Example: toolchef explain shop.yaml get_order_status
+    """
+    from toolchef.compiler import compile_recipe
+    from toolchef.drift.reporting import errors_in
+    from toolchef.emit import explanation
+    from toolchef.plan.lookup import named
+
+    with errors_in(format), progress("Reading the recipe and its spec"):
+        plan = compile_recipe(recipe, spec_override(spec)).sound_plan()
+        tools = named([*plan.tools, *plan.resources], [tool] if tool else [])
+    if format == "json":
+        print_json(explanation.as_data(tools))
+    else:
+        show(explanation.as_diagrams(tools) if format == "mermaid" else explanation.as_tables(tools))

@@ -1,0 +1,16 @@
+"""Finds the tools that a command line names."""
+
+from collections.abc import Sequence
+
+from toolchef.diagnostics import Diagnostic, ToolchefError, suggest
+from toolchef.plan.model import ToolPlan
+
+
+def named(available: Sequence[ToolPlan], names: Sequence[str]) -> list[ToolPlan]:
+    """The tools of these names; all, if none is named."""
+    known = [each.name for each in available]
+    for name in names:
+        if name not in known:
+            help = suggest(name, known, "there are")
+            raise ToolchefError(Diagnostic("unknown-tool", f"the server offers no tool `{name}`", help=help))
+    return [each for each in available if each.name in names or not names]
