@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TEST_PATH := tests:tests/acceptance:samples/shop
 
 # Real products' specs, and an install of Gitea. Tests that need one skip without it.
 export TOOLCHEF_SPECS ?= $(abspath ../shared/specs)
@@ -8,7 +9,9 @@ export TOOLCHEF_GITEA ?= /opt/toolchef-gitea
 # Empty when the file is missing, and then toolchef fetches the URL that the recipe names.
 local_spec = $(addprefix --spec ,$(wildcard $(TOOLCHEF_SPECS)/$(1)))
 
-.PHONY: test lint samples demo constraints
+FUZZ_SECONDS ?= 600
+
+.PHONY: test lint samples demo bench fuzz soak constraints
 
 test: lint
 	$(BIN)/pytest -n auto --dist loadgroup
@@ -28,12 +31,31 @@ demo: .venv/installed
 	$(BIN)/toolchef generate recipes/shop.yaml
 	$(BIN)/python samples/shop/demo.py
 
+# Measures toolchef beside its peers, and redraws docs/benchmarks.svg. `make bench ONLY=startup` runs one measure.
+bench: .venv/installed
+	PYTHONPATH=$(TEST_PATH) $(BIN)/python tests/benchmarks/run.py $(ONLY)
+
+fuzz: $(addprefix fuzz-,recipe expression spec cursor handle)
+
+# Fails if build/fuzz/TARGET/findings holds anything afterwards. The corpus beside it carries over to the next run.
+fuzz-%: .venv/fuzz-installed
+	rm -rf build/fuzz/$*/findings
+	PYTHONPATH=$(TEST_PATH):tests/spec $(BIN)/python tests/fuzz/run_fuzzer.py $* build/fuzz/$* -max_total_time=$(FUZZ_SECONDS)
+	! ls build/fuzz/$*/findings | grep .
+
+soak: .venv/installed
+	PYTHONPATH=$(TEST_PATH) $(BIN)/python tests/benchmarks/soak.py
+
 # Pins what is installed now. Run it after adding or upgrading a dependency.
 constraints:
 	$(BIN)/pip freeze --exclude-editable > constraints.txt
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+.venv/fuzz-installed: | .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[fuzz]'
 	touch $@
 
 $(BIN)/python:
