@@ -11,6 +11,7 @@ import pytest
 
 from shop_api.app import TOKEN, running_shop
 from support.http_servers import free_port, listening_on_loopback
+from support.prerequisites import missing
 from support.raw_http import result_of, rpc
 from support.recipes import ROOT, succeed
 
@@ -31,7 +32,9 @@ def build(context, root, program):
     for instruction, rest in lines:
         if instruction == "FROM":
             python = program(rest.replace(":", "").removesuffix("-slim"))
-            succeed(python, "-m", "venv", root / "python", umask=0o022)
+            # A version manager's shim can be on PATH for a Python that is not there.
+            if subprocess.run([python, "-m", "venv", root / "python"], umask=0o022, check=False).returncode:
+                missing(f"{python} cannot make a virtual environment (see .ci/run).")
         elif instruction == "ENV":
             env |= [rest.split("=")]
         elif instruction == "WORKDIR":
