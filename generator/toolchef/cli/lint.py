@@ -18,14 +18,19 @@ def lint(
 
     Example: toolchef lint shop.yaml --strict
     """
+    from toolchef.cli.terminal import progress, show
     from toolchef.lint import lint_recipe
     from toolchef.lint.formats import as_annotation, as_json, as_summary
 
-    report = lint_recipe(recipe, spec_override(spec))
+    with progress("Checking the tools"):
+        report = lint_recipe(recipe, spec_override(spec))
     if format == "json":
         typer.echo(as_json(report, strict=strict))
     else:
         for found in report.diagnostics:
-            typer.echo(as_annotation(found) if format == "github" else found.render(), err=format == "text")
-        typer.echo(as_summary(report))
+            if format == "github":
+                typer.echo(as_annotation(found))
+            else:
+                show(found.render(), err=True)
+        show(as_summary(report))
     raise typer.Exit(0 if report.passes(strict=strict) else 1)

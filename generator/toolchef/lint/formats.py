@@ -6,7 +6,7 @@ from dataclasses import asdict
 from toolchef.diagnostics import Diagnostic
 from toolchef.lint.linter import LintReport
 
-_ESTIMATE = "Tokens are estimated; a tool's total is typically within 2% of o200k_base's count."
+_ESTIMATE = "Tokens are estimated. In English, a tool's total differs from o200k_base's count by 2% on average."
 _MESSAGE_ESCAPES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | {":": "%3A", ",": "%2C"}
 

@@ -24,6 +24,7 @@ _SECRET = re.compile(
 _HARMLESS_TOKEN = re.compile(
     r"(page|paging|pagination|next|continuation|cursor|sync|idempotency|request|client)_token$"
 )
+_ABOUT_PAGES = re.compile(r"(?i)\b(page|paging|pagination|continuation)\b")
 
 
 def undescribed_input(plan: Plan) -> Iterator[Finding]:
@@ -69,7 +70,7 @@ def _is_deep(schema: JsonSchema) -> bool:
         return True
     [only] = variants
     if "items" not in only:
-        return only.get("type") == "object"
+        return bool(only.get("type") == "object")
     # A list of flat rows, such as an order's lines, has no flatter form.
     return any(map(_is_deep, only["items"].get("properties", {"": only["items"]}).values()))
 
@@ -93,7 +94,8 @@ def _is_secret(planned: ToolPlan, given: Input) -> bool:
         if isinstance(value, Name) and value.variable is given.variable
     ]
     names = [snake(name) for name in (given.name, *sent_as)]
-    if any(map(_HARMLESS_TOKEN.search, names)):
+    pages = names[0] == "token" and ("_token" in sent_as or _ABOUT_PAGES.search(given.schema.description or ""))
+    if pages or any(map(_HARMLESS_TOKEN.search, names)):
         return False
     return given.schema.format == "password" or any(map(_SECRET.search, names))
 

@@ -49,7 +49,8 @@ def _lists_in_response(call: OperationCall) -> list[str]:
 
 def _pages_by_hand(call: OperationCall) -> bool:
     """Whether the caller says which page it wants."""
-    positions = {Signs(call.endpoint).position(style) for style in ("page", "offset", "cursor")}
+    signs = Signs(call.endpoint)
+    positions = {signs.hint, *(signs.position(style) for style in ("page", "offset", "cursor"))}
     return any(slot.field.wire_name in positions and variables_in(value) for slot, value in call.arguments)
 
 
@@ -75,7 +76,7 @@ def unbounded_result(plan: Plan) -> Iterator[Finding]:
                     fix = (
                         f"write it with `steps`, and add {_TAKE}"
                         if is_primitive(tool)
-                        else f"give `{step.name}` {_TAKE}"
+                        else f"in the step `{step.name}`, write {_TAKE}"
                     )
                 yield Finding(output.span, f"nothing limits how many rows {output.label} holds", fix, tool)
 

@@ -29,7 +29,8 @@ def verb_first(plan: Plan) -> Iterator[Finding]:
     nouns = _nouns(plan)
     for planned in plan.listed_tools:
         first, *rest = words_of(planned.name)
-        if _is_verb(first) or first in ABBREVIATIONS:
+        in_bulk = first in ("batch", "bulk") and rest and _is_verb(rest[0])
+        if _is_verb(first) or in_bulk or first in ABBREVIATIONS:
             continue
         verb = next((word for word in rest if word in _PLAIN_VERBS), None)
         if first in VERBS_OR_NOUNS and not verb and not planned.hints.read_only:
@@ -84,7 +85,7 @@ def abbreviation(plan: Plan) -> Iterator[Finding]:
     for planned in plan.listed_tools:
         words = words_of(planned.name)
         if short := [word for word in words if _spelled_out(word) != word]:
-            reason = f"a model has to guess what {quoted(short)} stands for"
+            reason = f"a model has to guess at the meaning of {quoted(short)}"
             fix = f"spell it out, as in `{'_'.join(map(_spelled_out, words))}`"
             yield Finding(_span(plan, planned), reason, fix, planned.tool)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from toolchef.check.model import Tool
-from toolchef.check.tree import Expr, RecordLiteral
+from toolchef.check.tree import Comprehension, Const, DictLiteral, Expr, RecordLiteral
 from toolchef.check.types import ListOf, Record, Type
 from toolchef.diagnostics import Span
 from toolchef.plan.usage import nodes_in
@@ -50,3 +50,7 @@ def _from(output: Output, records: Entries) -> Iterator[Output]:
     if isinstance(row := output.row, Record):
         for key, value in records.get((row.owner, row.name), {}).items():
             yield from _from(Output((*output.path, key), value), records)
+    built = output.value.element if isinstance(output.value, Comprehension) else output.value
+    for name, value in built.entries if isinstance(built, DictLiteral) else ():
+        if isinstance(name, Const):
+            yield from _from(Output((*output.path, str(name.value)), value), records)

@@ -93,6 +93,7 @@ def _known_names(plan: Plan) -> set[str]:
         names.update(_names_in(planned.input_schema), _names_in(planned.output_schema))
     for method in plan.methods:
         names.update(snake(slot.field.wire_name) for slot in method.endpoint.slots)
+        names.update(map(snake, method.endpoint.operation.response.schema.fields))
     for model, fields in plan.fields_read.items():
         names.update(map(snake, model.schema.fields))
         names.update(str(value) for of in fields.values() for value in getattr(of, "enum", None) or ())

@@ -10,10 +10,12 @@ from toolchef.plan.model import JsonSchema, ToolPlan
 # The pieces that a byte-pair tokenizer never merges across: a word with the mark before it, digits, punctuation.
 _PIECE = re.compile(
     r"(?P<word>[^\w\n]?_?(?:[A-Z]*[a-z]+|[A-Z]+))|\d{1,3}|(?P<foreign>[^\x00-\x7f]+)"
+    # The joints of compact JSON are common enough to be a token each.
+    r"""|"(?::[{\[]?|,)"(?=\w)"""
     r"|(?P<marks> ?[!-/:-@\[-`{-~]+\n*)|\s+"
 )
 # How many bytes of a piece go into one token, fitted to o200k_base.
-_BYTES_PER_TOKEN = {"word": 11, "marks": 4, "foreign": 4}
+_BYTES_PER_TOKEN = {"word": 12, "marks": 2, "foreign": 4}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,47 @@
+"""The API that the examples in docs/lint.md call, and a way to lint a part of a recipe against it."""
+
+import json
+import textwrap
+
+from specs import BOOL, INT, STR, array, obj, op, param, ref, shop
+from toolchef.compiler import compile_recipe
+from toolchef.lint import lint_plan
+
+OVERLAY = """
+overlay: 1.0.0
+info: {title: Corrections, version: "1"}
+actions:
+  - target: $.paths['/coupons'].get.parameters[0].schema
+    update: {default: 10}
+"""
+
+
+def example_spec():
+    spec = shop()
+    order_id = param("order_id", INT, "path")
+    product = obj(id=INT, name=STR, **{f"detail{number}": STR for number in range(30)})
+    refund = obj(order_id=INT, amount=INT, address=obj(city=STR), lines=array(obj(sku=STR)), urgent=BOOL)
+    spec["paths"] |= {
+        "/products/{sku}": {"get": op("getProduct", param("sku", where="path"), returns=product)},
+        "/refunds": {"post": op("createRefund", body=refund, returns=obj(id=INT, amount=INT, created=INT))},
+        "/accounts": {"get": op("getAccount", param("api_key"), param("page_token"), returns=obj(id=INT, name=STR))},
+        "/orders/{order_id}/cancel": {"get": op("cancelOrder", order_id)},
+        "/orders/{order_id}/tracking": {"get": op("getTracking", order_id, returns=ref("Shipment"), deprecated=True)},
+        "/coupons": {"get": op("countCoupons", param("age", INT | {"default": "ten"}), returns=obj(count=INT))},
+    }
+    schemas = spec["components"]["schemas"]
+    schemas["Ticket"]["properties"] |= {"labels": array(STR), "topic": STR | {"deprecated": True}}
+    spec["paths"]["/orders"]["get"]["parameters"].append(param("shop", deprecated=True))
+    spec["paths"]["/orders"]["get"]["responses"]["200"]["content"]["application/json"]["schema"]["properties"][
+        "total"
+    ] = INT
+    return spec
+
+
+def linted(folder, part, spec=None):
+    """The findings for `part`, which is a recipe without its first lines. It must compile."""
+    (folder / "openapi.json").write_text(json.dumps(spec or example_spec()))
+    (folder / "fixes.yaml").write_text(OVERLAY)
+    text = textwrap.dedent(part).strip("\n") + "\n"
+    (folder / "recipe.yaml").write_text(f"recipe: 1\nname: shop\n{'' if 'api:' in text else 'api: {}' + chr(10)}{text}")
+    return lint_plan(compile_recipe(folder / "recipe.yaml", folder / "openapi.json").sound_plan()).diagnostics
