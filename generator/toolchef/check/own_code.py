@@ -1,6 +1,7 @@
 """The recipe's own Python functions. Their signatures are read from the source, which is never run."""
 
 import ast
+import re
 import tokenize
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,6 +33,10 @@ from toolchef.check.types import (
 from toolchef.diagnostics import Span, suggest
 from toolchef.spec import Schema
 
+# What a generated server runs on, whichever Python runs toolchef.
+_OLDEST_PYTHON = (3, 11)
+# The copy is UTF-8, so it must not declare the original's encoding.
+_ENCODING_LINE = re.compile(r"\A(#.*\n)??[ \t]*#.*coding[:=].*")
 _OBJECT = Json(Schema("object"))
 _NAMED: dict[str, Type] = {
     "str": STRING,
@@ -64,8 +69,8 @@ def read_functions(report: Report, path: Path, span: Span) -> tuple[str, dict[st
     """The file's text and its public functions."""
     try:
         with tokenize.open(path) as file:
-            source = file.read()
-        module = ast.parse(source, str(path))
+            source = _ENCODING_LINE.sub(r"\1", file.read())
+        module = ast.parse(source, str(path), feature_version=_OLDEST_PYTHON)
     except OSError as error:
         report.error(
             "unreadable-file", f"cannot read {path}: {error.strerror}", span, "the path is relative to the recipe"

@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 import typer
 
 from toolchef.cli.options import Out, Recipe, Specs, spec_override
+from toolchef.cli.terminal import progress, show
 
 
 def diff(
@@ -20,7 +21,7 @@ def diff(
     from toolchef.drift.reporting import diff_report, errors_in
     from toolchef.drift.server import open_server
 
-    with errors_in(format):
+    with errors_in(format), progress("Comparing with the lock"):
         report, compiles = diff_report(open_server(recipe, spec_override(spec), out), format)
-    typer.echo(report)
+    show(report)
     raise typer.Exit(0 if compiles else 1)

@@ -1,8 +1,9 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from toolchef.cli.options import Out, Recipe, Specs, spec_override
+from toolchef.cli.options import Format, Out, Recipe, Specs, spec_override
+from toolchef.cli.terminal import progress, show
 
 
 def generate(
@@ -13,7 +14,7 @@ def generate(
         bool, typer.Option("--force", help="Overwrite edited or foreign files, and a lock that cannot be read.")
     ] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Generate again whenever an input is saved.")] = False,
-    format: Annotated[Literal["text", "json"], typer.Option(help="How to report what changed.")] = "text",
+    format: Format = "text",
 ) -> None:
     """Write the recipe's server: all of it, or nothing.
 
@@ -25,8 +26,9 @@ def generate(
     override = spec_override(spec)
 
     def once() -> None:
-        with errors_in(format):
-            typer.echo(generate_report(open_server(recipe, override, out, ignore_bad_lock=force), format, force=force))
+        with errors_in(format), progress("Generating the server"):
+            report = generate_report(open_server(recipe, override, out, ignore_bad_lock=force), format, force=force)
+        show(report)
 
     if watch:
         from toolchef.drift.watch import generate_on_save

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict
 
 from toolchef.check.model import Endpoint, Login, OperationCall, Paging, Slot, Tool
 from toolchef.check.types import present
@@ -11,7 +10,6 @@ from toolchef.emit.lock import Facts, LockedOperation, Subjects
 from toolchef.plan.usage import calls_in, fields_read, tools_reused_by
 from toolchef.spec import Parameter, Schema
 
-_NO_PAGING = asdict(Paging("none"))
 # An array may be its own item.
 _DEEPEST_ARRAY = 4
 # Whether a field is read, given the object that has it, its name and its dotted path.
@@ -72,14 +70,26 @@ def _subjects(endpoint: Endpoint, calls: Sequence[OperationCall], read: Collecti
         if facts:
             subjects[name] = facts
     if paging:
-        subjects["paging"] = {"style": paging.style} | {
-            key: list(value) if isinstance(value, tuple) else value
-            for key, value in asdict(paging).items()
-            if value != _NO_PAGING[key]
-        }
+        subjects["paging"] = _paging(paging)
     rows = f"{paging.items}." if paging and paging.items else ""
     return subjects | _response(
         endpoint, lambda owner, name, path: (owner.origin, name) in read or rows.startswith(f"{path}.")
+    )
+
+
+def _paging(paging: Paging) -> Facts:
+    """Spelled out, because these names are part of the lock's format."""
+    return stated(
+        style=paging.style,
+        param=paging.param,
+        start=paging.start if paging.style == "page" else None,
+        next=paging.next,
+        items=paging.items,
+        size=paging.size,
+        page_size=paging.page_size,
+        max_size=paging.max_size,
+        total=paging.total,
+        has_more=paging.has_more,
     )
 
 
