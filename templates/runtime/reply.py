@@ -35,12 +35,12 @@ def parse_json(answer: Answer) -> Json:
     if not answer.content or answer.content.isspace():
         return None
     try:
-        return from_json(answer.content, cache_strings="keys")
+        return from_json(answer.content, allow_inf_nan=False, cache_strings="keys")
     except ValueError:
         pass
     try:
-        # The slow way takes other encodings, raw control characters and halves of surrogate pairs.
-        data = json.loads(decode_text(answer), strict=False)
+        # The slow way takes other encodings, raw control characters, halves of surrogate pairs, and NaN as null.
+        data = json.loads(decode_text(answer), strict=False, parse_constant=lambda _: None)
         return from_json(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError):
         return _NOT_JSON

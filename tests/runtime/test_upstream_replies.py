@@ -66,6 +66,7 @@ def test_other_top_level_shapes():
     [
         (typed(b'\xef\xbb\xbf{"a": "\\ud800"}', "application/problem+json"), {"a": "?"}),
         (typed('{"a": "é"}'.encode("latin-1"), "application/json; charset=latin-1"), {"a": "é"}),
+        (typed(b'{"a": NaN, "b": -Infinity}', "application/json"), {"a": None, "b": None}),
         (typed(b"[1]", "text/plain; charset=nonsense"), "[1]"),
         (typed(b"\x89PNG", "image/png"), Blob("image/png", b"\x89PNG")),
         (status(204), {"ok": True}),

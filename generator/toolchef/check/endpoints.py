@@ -1,5 +1,6 @@
 """Finds an API's operations by the names that a recipe uses, and applies what the recipe says about each."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -62,8 +63,12 @@ class Catalog:
 
     def _help_for(self, name: str) -> str:
         route = self._former_routes.get(f"{self.api.name}.{name}" if self.api.name else name)
-        if route and (renamed := self._by_route.get(route)):
-            return f"did you mean `{renamed.name}`? That is now the name of {route}"
+        if route:
+            renamed = next((op for op in self._by_route.values() if _shape(op.route) == _shape(route)), None)
+            if renamed:
+                return f"did you mean `{renamed.name}`? That is now the name of {renamed.route}"
+            if route not in self.api.spec.unreadable:
+                return f"it was {route}, which is gone from the spec"
         match = nearest(snake(name), [*self.api.spec.operations, *self.api.options.operations])
         lines = [f"did you mean `{match}`?" if match else "`toolchef ops SPEC WORDS` finds operations"]
         # An operation that cannot be read has no name, so any of them may be the one that is meant.
@@ -85,6 +90,10 @@ class Catalog:
                 return None
             self._endpoints[operation] = endpoint
         return self._endpoints[operation]
+
+
+def _shape(route: str) -> str:
+    return re.sub(r"\{[^{}]*\}", "{}", route)
 
 
 def make_endpoint(

@@ -11,7 +11,6 @@ from toolchef.emit.expressions import Writer
 from toolchef.emit.literals import call, literal, literals, mapping
 from toolchef.emit.names import Annotations, Names
 from toolchef.emit.rendering import Class, render_module
-from toolchef.naming import pascal
 from toolchef.plan import Plan
 from toolchef.plan.model import Method, Passed
 from toolchef.spec import Parameter, Schema
@@ -76,7 +75,7 @@ def _client(plan: Plan, api: Api, names: Names) -> _Client:
     )
     return _Client(
         attribute,
-        f"{pascal(attribute)}Api" if attribute else "Api",
+        names.clients[api.name] if api.name else "Api",
         f"{stem.upper()}UPSTREAM",
         upstream,
         _failure(f"_{stem}failure", rule, names) if rule else None,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from toolchef.check.model import OperationCall, Slot, Tool
 from toolchef.check.slots import argument_names
 from toolchef.check.types import Dict, Json, ListOf, Model, Nothing, Record, Scalar, Type, present
-from toolchef.emit.imports import RESERVED
+from toolchef.emit.imports import RESERVED, SOURCES
 from toolchef.emit.literals import literal
 from toolchef.naming import Namespace, pascal, snake
 from toolchef.plan import Plan
@@ -51,6 +51,8 @@ class Names:
         self.classes = {model: classes.claim(model.name) for model in plan.fields_read}
         self.fields = {model: attribute_names(fields, of_model=True) for model, fields in plan.fields_read.items()}
         self.apis = attribute_names(api.name for api in plan.checked.apis if api.name)
+        clients = Namespace(RESERVED)
+        self.clients = {name: clients.claim(f"{pascal(name)}Api") for name in self.apis}
         self.settings = attribute_names(setting.name for setting in plan.checked.settings)
         handles = Namespace(RESERVED)
         self.handles = {kind: handles.claim(snake(kind).upper()) for kind in plan.handle_makers}
@@ -79,9 +81,7 @@ class Names:
 
 def _parameter_names(method: Method) -> dict[tuple[int, str], str]:
     known = argument_names(method.endpoint)
-    namespace = Namespace(
-        {"self", "request", "paging", "reply", "models", "entries", "list", "str", "int", "float", "bool", "l"}
-    )
+    namespace = Namespace({*SOURCES, "self", "request", "paging", "reply", "list", "str", "int", "float", "bool", "l"})
     return {
         slot_key(each.slot): namespace.claim(known.get(each.slot) or snake(each.slot.field.wire_name))
         for each in method.parameters

@@ -1,7 +1,9 @@
 """A tool's input schema, in the part of JSON Schema that every major host accepts."""
 
 import json
+import math
 import textwrap
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from toolchef.check.literals import bound_in_words, compiled
@@ -24,25 +26,56 @@ _LIMITS_OF["number"] = _LIMITS_OF["integer"]
 _CURSOR = {"type": "string", "description": "The nextCursor of the previous call, with the other arguments unchanged."}
 
 
+@dataclass(frozen=True)
+class _Detail:
+    """How much of the spec to publish."""
+
+    # The most characters of an input's description and of a field's, and the most values of an enum.
+    text: int
+    nested_text: int
+    enum: int
+    # How many levels of objects below the root keep all their properties, and whether the rest keep the required ones.
+    depth: int = 0
+    keeps_required: bool = True
+
+
+_FALLBACKS = (
+    _Detail(1000, 200, 1000),
+    _Detail(300, 0, 1000),
+    _Detail(100, 0, 100),
+    _Detail(0, 0, 30),
+    _Detail(0, 0, 30, keeps_required=False),
+)
+
+
 def size_in_bytes(schema: JsonSchema) -> int:
     return len(json.dumps(schema))
 
 
 def input_schema(tool: Tool) -> JsonSchema:
-    """As deep as fits. If even the top level does not, the spec's descriptions get shorter, and then long enums go."""
-    for longest_text, longest_enum in ((1000, 1000), (300, 1000), (100, 100), (0, 30)):
-        schema = _Publisher(0, longest_text, longest_enum).root(tool)
-        if size_in_bytes(schema) <= MOST_SCHEMA_BYTES:
+    """The spec's texts get shorter until the top level fits. Then the schema gets as deep as it can."""
+    for detail in _FALLBACKS:
+        if schema := _if_it_fits(tool, detail):
             break
+    else:
+        return _Publisher(detail, nodes_left=math.inf).root(tool)
     for depth in range(1, _DEEPEST + 1):
-        try:
-            deeper = _Publisher(depth, longest_text, longest_enum).root(tool)
-        except _TooLarge:
-            break
-        if deeper == schema or size_in_bytes(deeper) > MOST_SCHEMA_BYTES:
+        # A model can use a field that has no description, but not one that it does not know of.
+        deeper = _if_it_fits(tool, replace(detail, depth=depth))
+        if not deeper and detail.nested_text:
+            detail = replace(detail, nested_text=0)
+            deeper = _if_it_fits(tool, replace(detail, depth=depth))
+        if not deeper or deeper == schema:
             break
         schema = deeper
     return schema
+
+
+def _if_it_fits(tool: Tool, detail: _Detail) -> JsonSchema | None:
+    with suppress(_TooLarge):
+        schema = _Publisher(detail).root(tool)
+        return schema if size_in_bytes(schema) <= MOST_SCHEMA_BYTES else None
+    return None
 
 
 def shortened(text: str, most: int) -> str:
@@ -66,11 +99,8 @@ class _TooLarge(Exception):
 
 @dataclass
 class _Publisher:
-    # How many levels of objects below the root keep their properties.
-    depth: int
-    longest_text: int
-    longest_enum: int
-    nodes_left: int = MOST_SCHEMA_BYTES // len('{"type": "string"}')
+    detail: _Detail
+    nodes_left: float = MOST_SCHEMA_BYTES // len('{"type": "string"}')
 
     def root(self, tool: Tool) -> JsonSchema:
         properties = {each.name: self._input(each) for each in tool.inputs}
@@ -88,11 +118,11 @@ class _Publisher:
         schema: JsonSchema = (
             {"type": "string"}
             if given.handle
-            else self._publish(replace(given.schema, description=None), self.depth, ())
+            else self._publish(replace(given.schema, description=None), self.detail.depth, ())
         )
         text = (given.schema.description or "").strip()
         if given.borrowed_description:
-            text = shortened(text, self.longest_text)
+            text = shortened(text, self.detail.text)
         # Some hosts strip these keywords before the model sees them.
         limits = [
             words
@@ -119,7 +149,7 @@ class _Publisher:
 
     def _publish(self, schema: Schema, depth: int, inside: tuple[str, ...]) -> JsonSchema:
         self.nodes_left -= 1
-        if self.nodes_left < 0 and self.depth:
+        if self.nodes_left < 0:
             raise _TooLarge
         published: JsonSchema
         if schema.kind == "union":
@@ -141,7 +171,7 @@ class _Publisher:
             limit = schema.bounds.get(key)
             if limit is not None and abs(limit) < _HUGE and (limit or key not in ("minLength", "minItems")):
                 published[key] = limit
-        text = shortened(schema.description or "", min(self.longest_text, 200))
+        text = shortened(schema.description or "", self.detail.nested_text)
         if description := " ".join(part for part in (text, published.get("description")) if part):
             published["description"] = description
         return published
@@ -150,7 +180,7 @@ class _Publisher:
         if schema.kind == "any":
             return {}
         published: JsonSchema = {"type": schema.kind}
-        if schema.enum and len(schema.enum) <= self.longest_enum:
+        if schema.enum and len(schema.enum) <= self.detail.enum:
             return published | {"enum": list(schema.enum)}
         if schema.enum:
             published["description"] = (
@@ -164,10 +194,12 @@ class _Publisher:
 
     def _object(self, schema: Schema, depth: int, inside: tuple[str, ...]) -> JsonSchema:
         published: JsonSchema = {"type": "object"}
-        if depth == 0 or (schema.origin and schema.origin in inside):
+        too_deep = depth <= (-_DEEPEST if self.detail.keeps_required else 0)
+        if too_deep or (schema.origin and schema.origin in inside):
             return published
         inside = (*inside, schema.origin)
-        fields = {name: field for name, field in schema.fields.items() if not field.schema.read_only}
+        shown = ((name, field) for name, field in schema.fields.items() if depth > 0 or field.required)
+        fields = {name: field for name, field in shown if not field.schema.read_only}
         safe = [name for name in fields if HOST_SAFE_NAME.fullmatch(name)]
         if safe:
             published["properties"] = {name: self._publish(fields[name].schema, depth - 1, inside) for name in safe}
@@ -178,8 +210,9 @@ class _Publisher:
             f"{name} (required)" if field.required else name for name, field in fields.items() if name not in safe
         ]:
             published["description"] = f"It also takes the keys: {', '.join(others)}."
-        elif schema.values and (values := self._publish(schema.values, depth - 1, inside)).keys() - {"description"}:
-            published["additionalProperties"] = values
+        elif schema.values and (depth > 0 or not schema.fields):
+            values = self._publish(schema.values, depth - 1, inside)
+            published |= {"additionalProperties": values} if values.keys() - {"description"} else {}
         return published
 
 

@@ -1,0 +1,136 @@
+"""Makes a primitive of every operation of the real specs, then generates, type-checks, lists and calls each one.
+
+Usage: sweep.py CORPUS [PRODUCT ...]. The table goes to stdout, and each operation that fails to stderr.
+"""
+
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import httpx2
+
+from support.corpus import PRODUCTS, spec_file
+from support.generated import serving, write_project
+from support.host_rules import host_problems
+from toolchef.compiler import compile_recipe
+from toolchef.emit import emit_project
+from toolchef.mock.validation import Validator
+from toolchef.mock.values import value_for_json
+from toolchef.spec import load_spec
+
+# In order: an operation that fails one stage is not counted in the later ones.
+STAGES = ("Generates", "ruff, mypy", "Host-safe", "Required arguments", "All arguments")
+# How many levels of optional arguments each call fills in.
+CALLS = {"Required arguments": 0, "All arguments": 1}
+BASE_URL = "https://api.example.invalid"
+
+
+@dataclass
+class Outcome:
+    operations: int
+    # By route: the first stage that failed, and why.
+    failures: dict = field(default_factory=dict)
+
+    def passed(self, stage):
+        return self.operations - sum(STAGES.index(at) <= STAGES.index(stage) for at, _ in self.failures.values())
+
+
+def sweep(spec_path, scratch, sample=None, mypy_cache=None):
+    """With `sample`, only that many operations, always the same ones."""
+    spec = load_spec(spec_path)
+    operations = list(spec.operations.values())
+    if sample:
+        operations = random.Random(0).sample(operations, min(sample, len(operations)))
+    tools = {f"run_{index}": operation for index, operation in enumerate(operations)}
+    unreadable = {} if sample else {route: ("Generates", reason) for route, reason in spec.unreadable.items()}
+    outcome = Outcome(len(tools) + len(unreadable), unreadable)
+
+    def fail(tool, stage, reason):
+        outcome.failures.setdefault(tools[tool].route, (stage, reason))
+
+    lines = [f"  {name}: {{operation: {operation.name}}}" for name, operation in tools.items()]
+    recipe = scratch / "recipe.yaml"
+    recipe.write_text(
+        "\n".join(["recipe: 1", "name: sweep", f"api: {{spec: {json.dumps(str(spec_path))}}}", "tools:", *lines])
+    )
+    compiled = compile_recipe(recipe)
+    for found in compiled.diagnostics:
+        fail(found.tool, "Generates", f"{found.code}: {found.message}")
+    write_project(emit_project(compiled.plan), scratch / "out")
+    for tool, reason in _static_problems(scratch / "out", mypy_cache or scratch / "mypy"):
+        # A fault in a module that all tools share counts against them all.
+        for name in [tool] if tool else tools:
+            fail(name, "ruff, mypy", reason)
+    for tool, stage, reason in _served_problems(scratch / "out", compiled.plan, tools, Validator(spec)):
+        fail(tool, stage, reason)
+    return outcome
+
+
+def _static_problems(folder, mypy_cache):
+    commands = (
+        ("ruff", "check", "--no-cache", "--output-format=concise", "."),
+        ("ruff", "format", "--no-cache", "--check", "."),
+        ("mypy", "--strict", f"--cache-dir={mypy_cache}", "src"),
+    )
+    for command in commands:
+        done = subprocess.run([sys.executable, "-m", *command], cwd=folder, capture_output=True, text=True, check=False)
+        lines = [line for line in done.stdout.splitlines() if ".py" in line] or [done.stdout + done.stderr]
+        for line in lines if done.returncode else ():
+            found = re.search(r"tools/(run_\d+)\.py", line)
+            yield found and found[1], line
+
+
+def _served_problems(folder, plan, tools, validator):
+    sent = []
+
+    def answer(request):
+        sent.append(request)
+        return httpx2.Response(200, json={})
+
+    logins = {login.setting for method in plan.methods for logins in method.endpoint.security for login in logins}
+    settings = dict.fromkeys(["SWEEP_TOKEN", "SWEEP_USERNAME", *logins], "credential") | {"SWEEP_BASE_URL": BASE_URL}
+    with serving(folder, answer, settings) as client:
+        listed = client.request("list_tools").tools
+        assert [tool.name for tool in listed] == [tool.name for tool in plan.tools]
+        for tool, planned in zip(listed, plan.tools, strict=True):
+            for problem in host_problems(tool.model_dump(by_alias=True, exclude_none=True)):
+                yield tool.name, "Host-safe", problem
+            security = planned.tool.body.steps[0].action.endpoint.security
+            keys = [login.wire_name for logins in security for login in logins if login.place == "query"]
+            for stage, depth in CALLS.items():
+                sent.clear()
+                result = client.request("call_tool", tool.name, value_for_json(tool.input_schema, depth=depth))
+                if result.is_error:
+                    yield tool.name, stage, result.content[0].text
+                    continue
+                (request,) = sent
+                verdict = validator.request(tools[tool.name], request, base_path="", extra=keys)
+                for problem in verdict.problems + [f"not judged: {part}" for part in verdict.unjudged]:
+                    yield tool.name, stage, problem
+
+
+def main(corpus, *products):
+    print(f"| Product | Operations | {' | '.join(STAGES)} |\n|---|{'--:|' * (len(STAGES) + 1)}")
+    totals = Counter()
+    with tempfile.TemporaryDirectory() as temporary:
+        for product in products or PRODUCTS:
+            scratch = Path(temporary, product)
+            scratch.mkdir()
+            outcome = sweep(spec_file(Path(corpus).resolve(), product, scratch), scratch, None, Path(temporary, "mypy"))
+            counts = {"Operations": outcome.operations} | {stage: outcome.passed(stage) for stage in STAGES}
+            totals.update(counts)
+            print(f"| {product} | {' | '.join(map(str, counts.values()))} |", flush=True)
+            for route, (stage, reason) in outcome.failures.items():
+                print(f"{product} [{stage}] {route}: {' '.join(reason.split())[:400]}", file=sys.stderr)
+    shares = (f"{totals[stage]} ({totals[stage] / totals['Operations']:.1%})" for stage in STAGES)
+    print(f"| All | {totals['Operations']} | {' | '.join(shares)} |")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
