@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from toolchef.check.conversions import as_list, as_scalar, is_unknown, refined
+from toolchef.check.conversions import as_list, as_scalar, is_shapeless, is_unknown, refined
+from toolchef.check.habits import FIELD_HABITS
 from toolchef.check.report import Report
-from toolchef.check.tree import Const, Expr, FieldOf, Origin, apply, broken
+from toolchef.check.tree import Const, DictLiteral, Expr, FieldOf, Origin, apply, broken
 from toolchef.check.types import (
     STRING,
     Bound,
@@ -13,6 +14,7 @@ from toolchef.check.types import (
     ListOf,
     Model,
     Record,
+    Type,
     describe,
     from_response,
     inheriting,
@@ -35,17 +37,35 @@ def read_field(report: Report, base: Expr, written: str, origin: Origin, span: S
         key = _choose(report, written, list(fields), f"`{base.origin.text}`", span)
         if key is None:
             return broken(origin)
-        result = inheriting(fields[key], of)
-        if isinstance(of, Record):
-            return refined(FieldOf(base, key, type=result, origin=origin))
-        return refined(apply("entry", result, base, _key(key, origin), origin=origin))
+        return _own_field(base, key, fields[key], origin)
     if isinstance(of, Model | Json):
         return _read_data(report, base, of, written, origin, span, exact)
     help = None
-    if isinstance(of, ListOf):
+    of_rows = isinstance(of, ListOf) and isinstance(of.item, Model) and spelled(written, of.item.schema.fields)
+    if written in FIELD_HABITS and not of_rows:
+        help = FIELD_HABITS[written].format(base.origin.text)
+    elif isinstance(of, ListOf):
         help = f"choose a row with `pick` or `first`, or write `list(x.{written} for x in {base.origin.text})`"
     report.error("unknown-field", f"`{base.origin.text}` is {describe(of)}, so it has no field `{written}`", span, help)
     return broken(origin)
+
+
+def _own_field(base: Expr, key: str, of: Type, origin: Origin) -> Expr:
+    result = inheriting(of, base.type)
+    if isinstance(base.type, Record):
+        return refined(FieldOf(base, key, type=result, origin=origin))
+    return refined(apply("entry", result, base, _key(key, origin), origin=origin))
+
+
+def spelled_out(value: Expr) -> DictLiteral:
+    """An object that the recipe made, as a literal that reads each of its fields."""
+    assert isinstance(value.type, Record | Dict)
+    origin = value.origin
+    entries = (
+        (_key(key, origin), _own_field(value, key, of, replace(origin, text=f"{origin.text}.{key}")))
+        for key, of in value.type.fields
+    )
+    return DictLiteral(tuple(entries), type=value.type, origin=origin)
 
 
 def _read_data(
@@ -100,16 +120,28 @@ def read_index(report: Report, base: Expr, index: Expr, origin: Origin) -> Expr:
     of = base.type
     if isinstance(index, Const) and isinstance(index.value, str):
         return read_field(report, base, index.value, origin, index.origin.span, exact=True)
+    if is_unknown(base) and (kind_of(index.type) == "string" or is_unknown(index)):
+        return broken(origin)
     if isinstance(of, Dict):
         index = as_scalar(report, index, "string", "a key")
         result = nullable(join(*(each for _, each in of.fields)))
         return apply("entry", inheriting(result, of, index.type), base, index, origin=origin)
-    if isinstance(of, Model) or (isinstance(of, Json) and kind_of(index.type) == "string"):
+    is_map = isinstance(of, Json) and of.schema is not None and of.schema.kind == "object"
+    if is_shapeless(of) and kind_of(index.type) != "string" and (kind_of(index.type) or not is_map):
+        index = (
+            index
+            if isinstance(index.type, Json) or is_unknown(index)
+            else as_scalar(report, index, "integer", "an index")
+        )
+        return apply("item_of", inheriting(Json(null=True), of, index.type), base, index, origin=origin)
+    if isinstance(of, Model) and kind_of(index.type) == "integer":
+        return as_list(report, base, "an index")[0]
+    if isinstance(of, Model | Json) and (isinstance(of, Model) or is_map or kind_of(index.type) == "string"):
         index = as_scalar(report, index, "string", "a key")
         return _member(base, index, of.schema.values if of.schema else None, origin)
     index = as_scalar(report, index, "integer", "an index")
     base, item = (base, STRING) if kind_of(of) == "string" else as_list(report, base, "an index")
-    return refined(apply("at", inheriting(nullable(item), of), base, index, origin=origin))
+    return refined(apply("at", inheriting(nullable(item), of, index.type), base, index, origin=origin))
 
 
 def read_slice(report: Report, base: Expr, limits: list[Expr], origin: Origin) -> Expr:
@@ -118,14 +150,20 @@ def read_slice(report: Report, base: Expr, limits: list[Expr], origin: Origin) -
         limit if isinstance(limit, Const) and limit.value is None else as_scalar(report, limit, "integer", "a slice")
         for limit in limits
     )
+    if is_unknown(stride):
+        return broken(origin)
     if not isinstance(stride, Const) or stride.value == 0:
         return report.reject("bad-slice", "a slice's step must be a literal number other than 0", stride.origin)
     if is_unknown(base):
         return broken(origin)
     if kind_of(base.type) == "string":
         return apply("substring", inheriting(STRING, base.type), base, start, stop, stride, origin=origin)
+    if is_shapeless(base.type):
+        return apply("slice_of", inheriting(Json(null=True), base.type), base, start, stop, stride, origin=origin)
     base, item = as_list(report, base, "a slice")
     result = ListOf(item, base.type.bound if isinstance(base.type, ListOf) else None)
+    if isinstance(stride.value, int) and stride.value < 0:
+        return apply("sublist", result, base, start, stop, stride, origin=origin)
     if isinstance(stop, Const) and isinstance(stop.value, int) and stop.value >= 0:
         result = replace(result, bound=Bound(stop.value))
     elif isinstance(stop, Const) and isinstance(start, Const) and isinstance(start.value, int) and start.value < 0:

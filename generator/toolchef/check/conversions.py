@@ -1,13 +1,17 @@
 """Getting an operand into the type that an operation needs."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from email.utils import parsedate_to_datetime
 
 from toolchef.check.report import Report
-from toolchef.check.tree import Const, Expr, apply
+from toolchef.check.tree import Apply, Const, Expr, Name, Variable, apply
 from toolchef.check.types import (
     JSON_SCALARS,
+    STRING,
     UNKNOWN,
+    Dict,
     Json,
     ListOf,
     Model,
@@ -42,10 +46,23 @@ _FIXES = {
     ("date", "integer"): "`unix(...)` gives seconds",
     ("integer", "datetime"): "`datetime(...)` reads Unix seconds",
 }
+_SMALL = 100_000
 
 
 def is_unknown(*values: Expr) -> bool:
     return any(isinstance(value.type, Unknown) for value in values)
+
+
+def is_small(value: Expr) -> bool:
+    """Whether a number or a duration is sure to be far from overflowing a float or the calendar."""
+    match value:
+        case Const(int(number) | float(number)):
+            return abs(number) <= _SMALL
+        case Name(Variable(definition=Expr() as definition)):
+            return is_small(definition)
+        case Name(Variable(schema=Schema(bounds={"minimum": low, "maximum": high}))):
+            return max(abs(low), abs(high)) <= _SMALL
+    return isinstance(value, Apply) and value.function in ("days", "hours")
 
 
 def mismatch(report: Report, value: Expr, user: str, wanted: str, wanted_kind: str = "") -> Expr:
@@ -91,14 +108,30 @@ def as_scalar(report: Report, value: Expr, kind: ScalarKind, user: str) -> Expr:
 
 
 def _as_moment(report: Report, value: Expr, kind: ScalarKind) -> Expr:
+    if isinstance(value, Const) and not _is_date(str(value.value)):
+        help = 'write it as "2026-01-31" or "2026-01-31T09:00:00Z"'
+        return report.reject("bad-date", f"{value.origin.text} is not a date", value.origin, help)
+    return apply(f"to_{kind}", inheriting(Scalar(kind, null=True), value.type), value)
+
+
+def _is_date(text: str) -> bool:
+    for read in (datetime.fromisoformat, parsedate_to_datetime, int):
+        with suppress(ValueError, OverflowError):
+            read(text.strip().upper())
+            return True
+    return False
+
+
+def as_same_moment(report: Report, left: Expr, right: Expr, user: str) -> tuple[Expr, Expr]:
+    """Both as dates if both surely are whole days, and else as instants."""
+    kind: ScalarKind = "date" if _is_day(left) and _is_day(right) else "datetime"
+    return as_scalar(report, left, kind, user), as_scalar(report, right, kind, user)
+
+
+def _is_day(value: Expr) -> bool:
     if isinstance(value, Const):
-        try:
-            datetime.fromisoformat(str(value.value))
-        except ValueError:
-            help = 'write it as "2026-01-31" or "2026-01-31T09:00:00Z"'
-            return report.reject("bad-date", f"{value.origin.text} is not a date", value.origin, help)
-    checked_input = value.type.absent and not value.type.null and moment_kind(value.type)
-    return apply(f"to_{kind}", inheriting(Scalar(kind, null=not checked_input), value.type), value)
+        return len(str(value.value)) == len("2026-01-31")
+    return moment_kind(value.type) == "date" or is_unknown(value)
 
 
 def as_list(report: Report, value: Expr, user: str, item: Schema | None = None) -> tuple[Expr, Type]:
@@ -117,6 +150,25 @@ def as_list(report: Report, value: Expr, user: str, item: Schema | None = None) 
         message = f"{user} needs a list, but `{value.origin.text}` is {describe(value.type)}"
         value = report.reject("wrong-type", message, value.origin, help)
     return value, UNKNOWN
+
+
+def as_iterable(report: Report, value: Expr, user: str) -> tuple[Expr, Type]:
+    """Like `as_list`, but an object without declared fields gives its keys."""
+    of = value.type
+    values = of.schema.values if isinstance(of, Json) and of.schema else None
+    # A spec's free-form object often turns out to be a list, but its map of typed values does not.
+    if isinstance(of, Dict) or (values and values.kind != "any"):
+        return apply("keys_of", ListOf(STRING), value), STRING
+    if is_shapeless(of):
+        return apply("iterated", ListOf(Json(null=True)), value), Json(null=True)
+    return as_list(report, value, user)
+
+
+def is_shapeless(of: Type) -> bool:
+    """Untyped data that may be text or an object as well as a list."""
+    if not isinstance(of, Json):
+        return False
+    return of.schema is None or all(schema.kind != "array" for schema in (of.schema, *of.schema.variants))
 
 
 def _array_fields(of: Type) -> list[str]:

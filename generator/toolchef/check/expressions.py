@@ -3,14 +3,26 @@
 import ast
 import math
 from dataclasses import replace
-from datetime import datetime
 from typing import Literal
 
 from toolchef.check.access import read_field, read_index, read_slice
-from toolchef.check.conversions import as_list, as_scalar, is_unknown, refined
-from toolchef.check.functions import FUNCTIONS, METHODS
-from toolchef.check.named_calls import call_builtin, call_handle, call_link, call_own, unknown_function
-from toolchef.check.operators import arithmetic, compare, negate
+from toolchef.check.comparisons import compare
+from toolchef.check.conversions import as_iterable, as_scalar, is_unknown
+from toolchef.check.formats import formatted, in_format
+from toolchef.check.functions import FUNCTIONS
+from toolchef.check.habits import FUNCTION_HABITS, KEYWORD_HABITS, unsupported
+from toolchef.check.methods import METHODS
+from toolchef.check.named_calls import (
+    call_builtin,
+    call_handle,
+    call_link,
+    call_own,
+    foreign_module,
+    names_a_call,
+    unknown_function,
+    unknown_method,
+)
+from toolchef.check.operators import arithmetic, negate
 from toolchef.check.scope import Scope
 from toolchef.check.tree import (
     Comprehension,
@@ -18,35 +30,26 @@ from toolchef.check.tree import (
     Const,
     DictLiteral,
     Expr,
-    Format,
     ListLiteral,
     Logic,
-    Name,
     Not,
     Origin,
-    SettingOf,
     Variable,
     broken,
 )
 from toolchef.check.types import (
     BOOLEAN,
-    INTEGER,
-    NUMBER,
     STRING,
     Bound,
     Dict,
     Json,
     ListOf,
-    Model,
-    Nothing,
     Type,
-    describe,
     join,
-    kind_of,
     present,
 )
-from toolchef.diagnostics import Span, suggest
-from toolchef.naming import spelled
+from toolchef.check.words import constant, read_name, read_setting
+from toolchef.diagnostics import Span, nearest
 from toolchef.recipe import Expression, Text
 
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -68,15 +71,6 @@ _OPERATORS: dict[type[ast.AST], str] = {
     ast.In: "in",
     ast.NotIn: "not in",
 }
-_WORDS = {"true": True, "false": False, "null": None}
-_CONSTANT_TYPES: dict[type, Type] = {
-    str: STRING,
-    int: INTEGER,
-    float: NUMBER,
-    bool: BOOLEAN,
-    type(None): Nothing(null=True),
-}
-_FORMAT_SAMPLES = {"string": "", "integer": 0, "number": 0.5, "date": datetime.min, "datetime": datetime.min}
 
 
 def check_expression(scope: Scope, source: Expression, node: ast.expr | None = None) -> Expr:
@@ -100,12 +94,6 @@ def check_text(scope: Scope, text: Text) -> Expr:
     return formatted(parts, Origin(text.span, "the text"))
 
 
-def formatted(parts: list[str | tuple[Expr, str]], origin: Origin) -> Expr:
-    if all(isinstance(part, str) for part in parts):
-        return Const("".join(map(str, parts)), type=STRING, origin=origin)
-    return Format(tuple(parts), type=STRING, origin=origin)
-
-
 class _Checker:
     def __init__(self, scope: Scope, source: Expression) -> None:
         self.scope, self.source, self.report = scope, source, scope.report
@@ -125,16 +113,15 @@ class _Checker:
             case ast.Constant(float(number)) if not math.isfinite(number):
                 return report.reject("bad-number", "this number is too large", origin)
             case ast.Constant(str() | int() | float() | None as value):
-                return Const(value, type=_CONSTANT_TYPES[type(value)], origin=origin)
+                return constant(value, origin)
             case ast.Name(name):
-                return self._name(name, origin, whole=node is self.source.tree)
+                return read_name(self.scope, name, origin, lost_quotes=node is self.source.tree and self.source.quoted)
             case ast.Attribute(ast.Name("settings"), name) if "settings" not in self.scope.variables:
-                return self._setting(name, origin, self._name_span(node))
+                return read_setting(self.scope, name, origin, self._name_span(node))
             case ast.Attribute(base, name):
                 return read_field(report, self.check(base), name, origin, self._name_span(node))
             case ast.Subscript(base, ast.Slice(start, stop, stride)):
-                nothing = Const(None, type=Nothing(null=True), origin=origin)
-                limits = [self.check(limit) if limit else nothing for limit in (start, stop, stride)]
+                limits = [self.check(limit) if limit else constant(None, origin) for limit in (start, stop, stride)]
                 return read_slice(report, self.check(base), limits, origin)
             case ast.Subscript(base, index):
                 return read_index(report, self.check(base), self.check(index), origin)
@@ -154,6 +141,8 @@ class _Checker:
                 return Not(self.check(operand), type=BOOLEAN, origin=origin)
             case ast.UnaryOp(ast.USub(), operand):
                 return negate(report, self.check(operand), origin)
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return as_scalar(report, self.check(operand), "number", "`+`")
             case ast.BoolOp(operator, values):
                 return _chain("and" if isinstance(operator, ast.And) else "or", list(map(self.check, values)), origin)
             case ast.Compare(left, operators, rights):
@@ -171,10 +160,8 @@ class _Checker:
                 return self._comprehension(node, origin)
             case ast.Call():
                 return self._call(node, origin)
-        help = "`and`, `or` and `not` combine conditions" if isinstance(node, ast.BinOp | ast.UnaryOp) else None
-        return report.reject(
-            "unsupported-syntax", f"recipes have no expression of the form `{origin.text}`", origin, help
-        )
+        what, help = unsupported(node)
+        return report.reject("unsupported-syntax", f"recipes do not have {what}", origin, help)
 
     def _name_span(self, node: ast.Attribute) -> Span:
         """Just the name after the dot."""
@@ -185,63 +172,16 @@ class _Checker:
         name.end_lineno, name.end_col_offset = node.end_lineno, node.end_col_offset
         return self.source.span_of(name)
 
-    def _name(self, name: str, origin: Origin, *, whole: bool) -> Expr:
-        scope = self.scope
-        if variable := scope.variables.get(name):
-            return refined(Name(variable, type=variable.type, origin=origin))
-        if name in _WORDS:
-            return Const(_WORDS[name], type=_CONSTANT_TYPES[type(_WORDS[name])], origin=origin)
-        if name == "omit":
-            return Const(None, type=Nothing(absent=True), origin=origin)
-        if name in scope.later:
-            help = "a step sees only the steps written above it"
-            return self.report.reject("step-order", f"the step `{name}` is used before it runs", origin, help)
-        item = scope.variables.get("item")
-        if whole and self.source.quoted:
-            help = f'YAML took the quotes for itself. To mean the text, write it in a block:\n  |\n    "{name}"'
-            return self.report.reject("lost-quotes", f"`{name}` is read as a name, and there is none", origin, help)
-        if item and isinstance(item.type, Model) and spelled(name, item.type.schema.fields):
-            help = f"did you mean `item.{name}`?"
-        elif name in scope.world.settings:
-            help = f"did you mean `settings.{name}`?"
-        else:
-            help = suggest(name, scope.variables, "the names here are") or f'for text, write "{name}" in quotes'
-        return self.report.reject("unknown-name", f"there is no input or step `{name}`", origin, help)
-
-    def _setting(self, name: str, origin: Origin, span: Span) -> Expr:
-        settings = self.scope.world.settings
-        if name in settings:
-            return SettingOf(name, type=settings[name].type, origin=origin)
-        help = suggest(name, settings, "the settings are") or "declare it under `settings` at the top of the recipe"
-        self.report.error("unknown-setting", f"there is no setting `{name}`", span, help)
-        return broken(origin)
-
     def _format_part(self, part: ast.expr) -> str | tuple[Expr, str]:
         if not isinstance(part, ast.FormattedValue):
             return str(part.value) if isinstance(part, ast.Constant) else ""
         value = self.check(part.value)
         pieces = part.format_spec.values if isinstance(part.format_spec, ast.JoinedStr) else []
-        if part.conversion != -1 or not all(isinstance(piece, ast.Constant) for piece in pieces):
-            self.report.reject(
-                "unsupported-syntax", "a hole takes a value and a fixed format, nothing more", value.origin
-            )
+        if part.conversion not in (-1, ord("s")) or not all(isinstance(piece, ast.Constant) for piece in pieces):
+            message, help = "a hole takes a value and a fixed format, nothing more", "write `{value}` or `{value:.2f}`"
+            return self.report.reject("unsupported-syntax", message, value.origin, help), ""
         specification = "".join(str(piece.value) for piece in pieces if isinstance(piece, ast.Constant))
-        if not specification:
-            return value, ""
-        if specification[-1] in "def%" and "%" not in specification[:-1]:
-            value = as_scalar(
-                self.report, value, "integer" if specification[-1] == "d" else "number", f"`:{specification}`"
-            )
-        elif "%" in specification:
-            value = as_scalar(self.report, value, "datetime", f"`:{specification}`")
-        try:
-            format(_FORMAT_SAMPLES.get(kind_of(value.type) or ""), specification)
-        except (ValueError, TypeError, MemoryError, OverflowError):
-            if not is_unknown(value):
-                self.report.reject(
-                    "bad-format", f"`:{specification}` cannot format {describe(value.type)}", value.origin
-                )
-        return value, specification
+        return in_format(self.report, value, specification) if specification else value, specification
 
     def _dict(self, entries: list[tuple[Expr, Expr]], origin: Origin) -> Expr:
         entries = [(as_scalar(self.report, key, "string", "a key"), value) for key, value in entries]
@@ -251,16 +191,20 @@ class _Checker:
                 if key.value in fields:
                     self.report.reject("duplicate-key", f"the key `{key.value}` is given twice", key.origin)
                 fields[str(key.value)] = value.type
-        of = Dict(tuple(fields.items())) if len(fields) == len(entries) else Json()
+        if any(is_unknown(key) for key, _ in entries):
+            return broken(origin)
+        of = Dict(tuple(fields.items())) if all(isinstance(key, Const) for key, _ in entries) else Json()
         return DictLiteral(tuple(entries), type=of, origin=origin)
 
     def _comprehension(self, node: ast.ListComp | ast.GeneratorExp, origin: Origin) -> Expr:
         inner, clauses = self, []
         for clause in node.generators:
             if not isinstance(clause.target, ast.Name) or clause.is_async:
-                return self.report.reject("unsupported-syntax", "`for` takes one name", self.origin(clause.target))
+                help = "write `for row in rows` and read its fields; for an object, `for key in x` and `x[key]`"
+                self.report.reject("unsupported-syntax", "`for` takes one name", self.origin(clause.target), help)
+                return broken(origin)
             source = inner.check(clause.iter)
-            rows, item = as_list(self.report, source, "`for`")
+            rows, item = as_iterable(self.report, source, "`for`")
             variable = Variable(clause.target.id, item, "local", source=source)
             inner = _Checker(inner.scope.seeing(variable), self.source)
             clauses.append((variable, rows, tuple(map(inner.check, clause.ifs))))
@@ -269,42 +213,57 @@ class _Checker:
         return Comprehension(element, tuple(clauses), type=ListOf(element.type, bound), origin=origin)
 
     def _call(self, node: ast.Call, origin: Origin) -> Expr:
-        if any(keyword.arg is None for keyword in node.keywords):
-            return self.report.reject("unsupported-syntax", "write each argument out; `**` is not allowed", origin)
-        function = node.func
-        name = function.id if isinstance(function, ast.Name) else None
-        own = (
-            isinstance(function, ast.Attribute)
-            and ast.unparse(function.value) == "python"
-            and "python" not in self.scope.variables
-        )
-        method = isinstance(function, ast.Attribute) and function.attr in METHODS
-        if not (own or method or name in (*FUNCTIONS, "dict", "handle", "link")):
-            return unknown_function(self.scope, node, origin, self.origin(function), self.check)
-        given: list[tuple[str | None, Expr]] = [(None, self.check(argument)) for argument in node.args]
-        given += [(keyword.arg, self.check(keyword.value)) for keyword in node.keywords]
-        if isinstance(function, ast.Attribute):
-            if own:
-                return call_own(self.scope, function.attr, given, origin, self._name_span(function))
-            return call_builtin(
-                self.report, function.attr, METHODS[function.attr], [(None, self.check(function.value)), *given], origin
+        scope, report, function = self.scope, self.report, node.func
+        if names_a_call(scope, node, certainly=True):
+            at, help = self.origin(function), "give the call a step of its own, and use that step's name here"
+            return report.reject(
+                "nested-call", f"`{at.text}` makes a request, so it cannot be part of an expression", at, help
             )
-        if name == "dict":
-            if node.args:
-                return self.report.reject(
-                    "unsupported-syntax", "`dict` takes only named arguments", origin, "write `dict(key=value)`"
+        for keyword in node.keywords:
+            if keyword.arg is None:
+                return report.reject(
+                    "unsupported-syntax",
+                    "recipes do not have `**` in a call",
+                    self.origin(keyword),
+                    "write each argument out",
                 )
-            keys = (replace(self.origin(keyword), text=str(keyword.arg)) for keyword in node.keywords)
-            return self._dict(
-                [
-                    (Const(key.text, type=STRING, origin=key), value)
-                    for key, (_, value) in zip(keys, given, strict=True)
-                ],
-                origin,
-            )
-        if name in ("handle", "link"):
-            return (call_handle if name == "handle" else call_link)(self.scope, given, origin)
-        return call_builtin(self.report, str(name), FUNCTIONS[str(name)], given, origin)
+        match function:
+            case ast.Attribute(ast.Name("python"), name) if "python" not in scope.variables:
+                return call_own(scope, name, self._arguments(node), origin, self._name_span(function))
+            case ast.Attribute(base, name) if not foreign_module(scope, function):
+                text = self.check(base)
+                if name in METHODS:
+                    return call_builtin(report, name, METHODS[name], [(None, text), *self._arguments(node)], origin)
+                return unknown_method(report, name, Origin(self._name_span(function), name))
+            case ast.Name("dict"):
+                if node.args:
+                    return report.reject(
+                        "unsupported-syntax", "`dict` takes only named arguments", origin, "write `dict(key=value)`"
+                    )
+                return self._dict([(self._keyword(each), self.check(each.value)) for each in node.keywords], origin)
+            case ast.Name("handle"):
+                return call_handle(scope, self._arguments(node), origin)
+            case ast.Name("link"):
+                return call_link(scope, self._arguments(node), origin)
+            case ast.Name(name) if name in FUNCTIONS:
+                for keyword in (each for each in node.keywords if each.arg in KEYWORD_HABITS):
+                    message = f"`{name}` takes no `{keyword.arg}=`"
+                    return report.reject(
+                        "wrong-arguments", message, self._keyword(keyword).origin, KEYWORD_HABITS[str(keyword.arg)]
+                    )
+                return call_builtin(report, name, FUNCTIONS[name], self._arguments(node), origin)
+            case ast.Name(name) if name not in FUNCTION_HABITS and nearest(name, FUNCTIONS):
+                # The name is a slip, so mistakes in the arguments are real ones.
+                self._arguments(node)
+        return unknown_function(scope, function, self.origin(function))
+
+    def _arguments(self, node: ast.Call) -> list[tuple[str | None, Expr]]:
+        given: list[tuple[str | None, Expr]] = [(None, self.check(argument)) for argument in node.args]
+        return given + [(keyword.arg, self.check(keyword.value)) for keyword in node.keywords]
+
+    def _keyword(self, node: ast.keyword) -> Const:
+        name = str(node.arg)
+        return Const(name, type=STRING, origin=Origin(replace(self.source.span_of(node), length=len(name)), name))
 
 
 def _chain(operator: Literal["and", "or"], values: list[Expr], origin: Origin) -> Expr:

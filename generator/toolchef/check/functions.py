@@ -1,12 +1,12 @@
-"""The built-in functions and string methods."""
+"""The built-in functions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import partial
 
-from toolchef.check.conversions import as_list, as_scalar, is_unknown, mismatch, refined
-from toolchef.check.report import Report
-from toolchef.check.tree import Coalesce, Const, Expr, ListLiteral, Name, Origin, apply, broken
+from toolchef.check.builtin import Builtin, Use, plain
+from toolchef.check.conversions import as_iterable, as_scalar, is_small, is_unknown, mismatch, refined
+from toolchef.check.habits import KEYWORD_HABITS
+from toolchef.check.tree import Coalesce, Expr, ListLiteral, Name, broken
 from toolchef.check.types import (
     BOOLEAN,
     DATE,
@@ -15,10 +15,13 @@ from toolchef.check.types import (
     INTEGER,
     NUMBER,
     STRING,
+    UNKNOWN,
     Dict,
     Json,
     ListOf,
+    Model,
     Nothing,
+    Record,
     Scalar,
     ScalarKind,
     Type,
@@ -33,66 +36,34 @@ from toolchef.check.types import (
 from toolchef.spec import Schema
 
 
-@dataclass(frozen=True)
-class Use:
-    """One call of a built-in."""
-
-    report: Report
-    name: str
-    arguments: list[Expr]
-    origin: Origin
-
-    @property
-    def user(self) -> str:
-        return f"`{self.name}`"
-
-    def rows(self, item: Schema | None = None) -> tuple[Expr, Type]:
-        return as_list(self.report, self.arguments[0], self.user, item)
-
-    def giving(self, result: Type, *arguments: Expr, function: str | None = None) -> Expr:
-        return apply(function or self.name, result, *arguments, origin=self.origin)
-
-
-@dataclass(frozen=True)
-class Builtin:
-    # As a user would write the call, for diagnostics.
-    signature: str
-    fewest: int
-    most: int
-    check: Callable[[Use], Expr]
-
-
-def _plain(result: Type, *kinds: ScalarKind) -> Callable[[Use], Expr]:
-    """A function of plain values that gives null when one of them is null."""
-
-    def check(use: Use) -> Expr:
-        arguments = [
-            as_scalar(use.report, value, kind, use.user) for value, kind in zip(use.arguments, kinds, strict=False)
-        ]
-        return use.giving(inheriting(result, *(value.type for value in arguments)), *arguments)
-
-    return check
-
-
 def _length(use: Use) -> Expr:
     value = use.arguments[0]
     if isinstance(value.type, Json | Dict):
-        return use.giving(INTEGER, value, function="size")
-    return use.giving(INTEGER, value if kind_of(value.type) == "string" or is_unknown(value) else use.rows()[0])
+        return use.giving(INTEGER, value, function="size_of")
+    if kind_of(value.type) not in ("string", None):
+        return mismatch(use.report, value, use.user, "a list or text")
+    return use.giving(INTEGER, value if kind_of(value.type) or is_unknown(value) else use.rows()[0])
 
 
 def _sum(use: Use) -> Expr:
     rows, item = use.rows(Schema("number"))
     if isinstance(item, Json):
-        return use.giving(NUMBER, rows, function="sum untyped")
-    if kind_of(item) in ("integer", "number", "boolean") or isinstance(item, Unknown | Nothing):
-        return use.giving(NUMBER if kind_of(item) == "number" else INTEGER, rows)
+        return use.giving(nullable(NUMBER), rows, function="sum untyped")
+    if kind_of(item) == "number":
+        return use.giving(nullable(NUMBER), rows, function="add_up")
+    if kind_of(item) in ("integer", "boolean") or isinstance(item, Nothing):
+        return use.giving(INTEGER, rows)
+    if isinstance(item, Unknown):
+        return broken(use.origin)
     return mismatch(use.report, rows, use.user, "a list of numbers")
 
 
 def _comparable(use: Use) -> tuple[Expr, Type, str]:
     """The list to order, the type of its items, and the function that suits them."""
-    rows, item = use.rows()
+    rows, item = as_iterable(use.report, use.arguments[0], use.user)
+    if isinstance(item, Model | Record | Dict):
+        message = f"{use.user} cannot order objects, and `{rows.origin.text}` holds them"
+        return use.report.reject("wrong-type", message, rows.origin, KEYWORD_HABITS["key"]), UNKNOWN, use.name
     if not isinstance(item, Scalar | Json | Unknown | Nothing):
         rows = mismatch(use.report, rows, use.user, "a list of numbers, text or dates")
     return rows, item, f"{use.name} by time" if moment_kind(item) and kind_of(item) == "string" else use.name
@@ -103,14 +74,19 @@ def _extreme(use: Use) -> Expr:
         rows, item, function = _comparable(use)
         return use.giving(nullable(item), rows, function=function)
     values = use.arguments
+    for value in values:
+        if isinstance(value.type, Model | Record | Dict | ListOf):
+            return mismatch(use.report, value, use.user, "one list, or several numbers, texts or dates")
+    values = [value for value in values if not isinstance(value.type, Nothing)] or values
     kinds = [moment_kind(value.type) or kind_of(value.type) for value in values]
     kind: ScalarKind = "datetime" if "datetime" in kinds else next((kind for kind in kinds if kind), "number")
     for value in values if kind == "integer" else ():
         use.report.demand(value, Schema("integer"))
-    values = [as_scalar(use.report, value, "number" if kind == "integer" else kind, use.user) for value in values]
+    if any(kinds) or not all(isinstance(value.type, Json) for value in values):
+        values = [as_scalar(use.report, value, "number" if kind == "integer" else kind, use.user) for value in values]
     item = join(*(value.type for value in values))
     rows = ListLiteral(tuple(values), type=ListOf(item), origin=use.origin)
-    if any(not value.type.optional for value in values):
+    if any(not value.type.optional for value in values) and not isinstance(item, Json):
         return use.giving(present(item), rows, function=f"{use.name} of some")
     return use.giving(nullable(item), rows)
 
@@ -138,18 +114,26 @@ def _flatten(use: Use) -> Expr:
     return broken(use.origin) if isinstance(item, Unknown) else mismatch(use.report, rows, use.user, "a list of lists")
 
 
+def _list(use: Use) -> Expr:
+    rows, _ = as_iterable(use.report, use.arguments[0], use.user)
+    return use.giving(present(rows.type), rows)
+
+
 def _round(use: Use) -> Expr:
-    return _plain(NUMBER if use.arguments[1:] else INTEGER, "number", "integer")(use)
+    return plain(nullable(NUMBER if use.arguments[1:] else INTEGER), "number", "integer")(use)
 
 
 def _duration(use: Use) -> Expr:
     use.report.demand(use.arguments[0], Schema("integer"))
-    return _plain(DURATION, "number")(use)
+    if is_small(use.arguments[0]):
+        return plain(DURATION, "number")(use)
+    count = as_scalar(use.report, use.arguments[0], "number", use.user)
+    return use.giving(inheriting(nullable(DURATION), count.type), count, function=f"checked {use.name}")
 
 
 def _abs(use: Use) -> Expr:
     kind = kind_of(use.arguments[0].type)
-    return _plain(Scalar(kind), kind)(use) if kind in ("integer", "duration") else _plain(NUMBER, "number")(use)
+    return plain(Scalar(kind), kind)(use) if kind in ("integer", "duration") else plain(NUMBER, "number")(use)
 
 
 def _convert(result: Scalar, exact_from: tuple[str, ...], also_from: tuple[str, ...], use: Use) -> Expr:
@@ -160,7 +144,7 @@ def _convert(result: Scalar, exact_from: tuple[str, ...], also_from: tuple[str, 
         return value
     if kind in exact_from:
         return use.giving(inheriting(result, value.type), value)
-    if result.kind in ("date", "datetime") and kind not in ("integer", "number"):
+    if result.kind in ("date", "datetime") and kind not in also_from and not is_unknown(value):
         return as_scalar(use.report, value, result.kind, use.user)
     if kind in also_from or isinstance(value.type, Json | Unknown):
         return use.giving(inheriting(nullable(result), value.type), value, function=f"to_{result.kind}")
@@ -172,15 +156,10 @@ def _str(use: Use) -> Expr:
     return use.giving(inheriting(STRING, value.type), value)
 
 
-def coalesce(value: Expr, fallback: Expr, origin: Origin) -> Expr:
-    result = join(present(value.type), fallback.type)
-    return Coalesce(value, fallback, type=result if value.type.optional else present(result), origin=origin)
-
-
 def _coalesce(use: Use) -> Expr:
     *values, result = use.arguments
     for value in reversed(values):
-        result = coalesce(value, result, use.origin)
+        result = Coalesce(value, result, type=join(present(value.type), result.type), origin=use.origin)
     return result
 
 
@@ -200,23 +179,6 @@ def _of_listing(use: Use) -> Expr:
     return use.giving(inheriting(nullable(INTEGER), step.type), step)
 
 
-def _join(use: Use) -> Expr:
-    separator = as_scalar(use.report, use.arguments[0], "string", use.user)
-    rows, item = replace(use, arguments=use.arguments[1:]).rows(Schema("string"))
-    if not isinstance(item, Scalar | Json | Unknown | Nothing):
-        return mismatch(use.report, rows, use.user, "a list of plain values")
-    return use.giving(inheriting(STRING, separator.type), separator, rows)
-
-
-def _affix(use: Use) -> Expr:
-    if isinstance(choices := use.arguments[1], ListLiteral) and all(isinstance(each, Const) for each in choices.items):
-        text, *affixes = (
-            as_scalar(use.report, each, "string", use.user) for each in (use.arguments[0], *choices.items)
-        )
-        return use.giving(inheriting(BOOLEAN, text.type), text, *affixes, function=f"{use.name} any")
-    return _plain(BOOLEAN, "string", "string")(use)
-
-
 _MANY = 100
 FUNCTIONS = {
     "len": Builtin("len(list or text)", 1, 1, _length),
@@ -225,43 +187,29 @@ FUNCTIONS = {
     "max": Builtin("max(list) or max(a, b)", 1, _MANY, _extreme),
     "any": Builtin("any(list)", 1, 1, _of_rows(lambda rows, item: BOOLEAN)),
     "all": Builtin("all(list)", 1, 1, _of_rows(lambda rows, item: BOOLEAN)),
-    "sorted": Builtin("sorted(list, reverse=false)", 1, 2, _sorted),
-    "round": Builtin("round(number, digits)", 1, 2, _round),
+    "sorted": Builtin("sorted(list, reverse=false)", 1, 2, _sorted, ("reverse",)),
+    "round": Builtin("round(number, digits)", 1, 2, _round, ("ndigits",)),
     "abs": Builtin("abs(number)", 1, 1, _abs),
-    "int": Builtin("int(value)", 1, 1, partial(_convert, INTEGER, ("number", "boolean"), ("string",))),
-    "float": Builtin("float(value)", 1, 1, partial(_convert, NUMBER, ("integer", "boolean"), ("string",))),
+    "int": Builtin("int(value)", 1, 1, partial(_convert, INTEGER, ("boolean",), ("number", "string"))),
+    "float": Builtin("float(value)", 1, 1, partial(_convert, NUMBER, ("boolean",), ("integer", "string"))),
     "str": Builtin("str(value)", 1, 1, _str),
-    "list": Builtin("list(x for x in rows)", 1, 1, _of_rows(lambda rows, item: present(rows.type))),
+    "list": Builtin("list(x for x in rows)", 1, 1, _list),
     "first": Builtin("first(list)", 1, 1, _of_rows(lambda rows, item: inheriting(nullable(item), rows.type))),
     "last": Builtin("last(list)", 1, 1, _of_rows(lambda rows, item: inheriting(nullable(item), rows.type))),
     "unique": Builtin("unique(list)", 1, 1, _of_rows(lambda rows, item: present(rows.type))),
     "flatten": Builtin("flatten(list of lists)", 1, 1, _flatten),
     "coalesce": Builtin("coalesce(value, fallback)", 2, _MANY, _coalesce),
-    "truncate": Builtin("truncate(text, n)", 2, 2, _plain(STRING, "string", "integer")),
-    "excerpt": Builtin("excerpt(text, query, n)", 3, 3, _plain(STRING, "string", "string", "integer")),
-    "b64decode": Builtin("b64decode(text)", 1, 1, _plain(nullable(STRING), "string")),
-    "b64encode": Builtin("b64encode(text)", 1, 1, _plain(STRING, "string")),
-    "now": Builtin("now()", 0, 0, _plain(DATETIME)),
-    "today": Builtin("today()", 0, 0, _plain(DATE)),
+    "truncate": Builtin("truncate(text, n)", 2, 2, plain(STRING, "string", "integer")),
+    "excerpt": Builtin("excerpt(text, query, n)", 3, 3, plain(STRING, "string", "string", "integer")),
+    "b64decode": Builtin("b64decode(text)", 1, 1, plain(nullable(STRING), "string")),
+    "b64encode": Builtin("b64encode(text)", 1, 1, plain(STRING, "string")),
+    "now": Builtin("now()", 0, 0, plain(DATETIME)),
+    "today": Builtin("today()", 0, 0, plain(DATE)),
     "days": Builtin("days(n)", 1, 1, _duration),
     "hours": Builtin("hours(n)", 1, 1, _duration),
     "date": Builtin("date(value)", 1, 1, partial(_convert, DATE, (), ("integer", "number"))),
     "datetime": Builtin("datetime(value)", 1, 1, partial(_convert, DATETIME, (), ("integer", "number"))),
-    "unix": Builtin("unix(date-time)", 1, 1, _plain(INTEGER, "datetime")),
+    "unix": Builtin("unix(date-time)", 1, 1, plain(INTEGER, "datetime")),
     "total": Builtin("total(step)", 1, 1, _of_listing),
     "response": Builtin("response(step)", 1, 1, _of_listing),
-}
-# The text that a method is called on is its first argument.
-METHODS = {
-    "lower": Builtin("text.lower()", 1, 1, _plain(STRING, "string")),
-    "upper": Builtin("text.upper()", 1, 1, _plain(STRING, "string")),
-    "strip": Builtin("text.strip(characters)", 1, 2, _plain(STRING, "string", "string")),
-    "startswith": Builtin("text.startswith(prefix)", 2, 2, _affix),
-    "endswith": Builtin("text.endswith(suffix)", 2, 2, _affix),
-    "split": Builtin("text.split(separator, most)", 1, 3, _plain(ListOf(STRING), "string", "string", "integer")),
-    "splitlines": Builtin("text.splitlines()", 1, 1, _plain(ListOf(STRING), "string")),
-    "join": Builtin("separator.join(list)", 2, 2, _join),
-    "replace": Builtin("text.replace(old, new)", 3, 4, _plain(STRING, "string", "string", "string", "integer")),
-    "removeprefix": Builtin("text.removeprefix(prefix)", 2, 2, _plain(STRING, "string", "string")),
-    "removesuffix": Builtin("text.removesuffix(suffix)", 2, 2, _plain(STRING, "string", "string")),
 }

@@ -2,10 +2,12 @@
 
 import ast
 import re
-from collections.abc import Callable
 
+from toolchef.check.builtin import Builtin, Use
 from toolchef.check.conversions import is_unknown, mismatch
-from toolchef.check.functions import FUNCTIONS, METHODS, Builtin, Use
+from toolchef.check.functions import FUNCTIONS
+from toolchef.check.habits import FUNCTION_HABITS, METHOD_HABITS, MODULE_HABITS, OWN_FUNCTION
+from toolchef.check.methods import METHODS
 from toolchef.check.own_code import call_function
 from toolchef.check.report import Report
 from toolchef.check.scope import Scope
@@ -21,10 +23,15 @@ def placeholders(uri: str) -> list[str]:
 
 
 def call_builtin(report: Report, name: str, builtin: Builtin, given: Arguments, origin: Origin) -> Expr:
-    named = [keyword for keyword, _ in given if keyword and (name, keyword) != ("sorted", "reverse")]
-    if named or not builtin.fewest <= len(given) <= builtin.most:
-        problem = "takes no named arguments" if named else "has the wrong number of arguments"
-        return report.reject("wrong-arguments", f"`{name}` {problem}", origin, f"write `{builtin.signature}`")
+    """A method's text is its first argument."""
+    help, first_named = f"write `{builtin.signature}`", builtin.most - len(builtin.keywords)
+    for index, (keyword, _) in enumerate(given):
+        if keyword and (keyword not in builtin.keywords or index != first_named + builtin.keywords.index(keyword)):
+            message = f"`{name}` takes no `{keyword}=` here"
+            return report.reject("wrong-arguments", message, origin, help)
+    if not builtin.fewest <= len(given) <= builtin.most:
+        problem = "few" if len(given) < builtin.fewest else "many"
+        return report.reject("wrong-arguments", f"`{name}` has too {problem} arguments", origin, help)
     return builtin.check(Use(report, name, [value for _, value in given], origin))
 
 
@@ -89,22 +96,28 @@ def call_link(scope: Scope, given: Arguments, origin: Origin) -> Expr:
     return LinkTo(name, tuple(arguments.items()), type=of, origin=origin)
 
 
-def unknown_function(
-    scope: Scope, node: ast.Call, origin: Origin, at: Origin, check: Callable[[ast.expr], Expr]
-) -> Expr:
-    report = scope.report
-    if names_a_call(scope, node, certainly=True):
-        help = "give the call a step of its own, and use that step's name here"
-        return report.reject(
-            "nested-call", f"`{at.text}` makes a request, so it cannot be part of an expression", at, help
-        )
-    if isinstance(node.func, ast.Attribute):
-        if is_unknown(check(node.func.value)):
-            return broken(origin)
-        name = node.func.attr
-        fix = f"write `{name}(...)` around the value" if name in FUNCTIONS else suggest(name, METHODS, "text has")
-        return report.reject("unknown-function", f"there is no method `{name}`", at, fix)
-    return report.reject("unknown-function", f"there is no function `{at.text}`", at, suggest(at.text, FUNCTIONS))
+def foreign_module(scope: Scope, function: ast.expr) -> str | None:
+    """The Python module or class that a call such as `json.dumps(x)` starts from."""
+    while isinstance(function, ast.Attribute):
+        function = function.value
+        if isinstance(function, ast.Name) and function.id in MODULE_HABITS:
+            return None if function.id in (*scope.variables, *scope.later) else function.id
+    return None
+
+
+def unknown_function(scope: Scope, function: ast.expr, at: Origin) -> Expr:
+    module = foreign_module(scope, function)
+    help = MODULE_HABITS[module] if module else FUNCTION_HABITS.get(at.text) or suggest(at.text, FUNCTIONS)
+    if at.text in METHODS:
+        help = f"it is a method: write `{METHODS[at.text].signature}`"
+    return scope.report.reject("unknown-function", f"there is no function `{at.text}`", at, help or OWN_FUNCTION)
+
+
+def unknown_method(report: Report, name: str, at: Origin) -> Expr:
+    help = METHOD_HABITS.get(name) or suggest(name, METHODS, "text has")
+    if name in FUNCTIONS:
+        help = f"it is a function: write `{FUNCTIONS[name].signature}`"
+    return report.reject("unknown-function", f"there is no method `{name}`", at, help)
 
 
 def names_a_call(scope: Scope, node: ast.expr | None, *, certainly: bool = False) -> bool:
@@ -117,5 +130,6 @@ def names_a_call(scope: Scope, node: ast.expr | None, *, certainly: bool = False
             known = any(catalog and catalog.knows(name) for catalog in catalogs.values())
             if name in (*FUNCTIONS, "dict", "handle", "link"):
                 return known and not arguments
-            return known or not (certainly or (arguments and nearest(name, FUNCTIONS)))
+            meant_function = name in FUNCTION_HABITS or (arguments and (name in METHODS or nearest(name, FUNCTIONS)))
+            return known or not (certainly or meant_function)
     return False

@@ -1,24 +1,28 @@
-"""The types of arithmetic and comparisons."""
+"""The types of arithmetic, on numbers, text, lists, dates and durations."""
 
-from toolchef.check.conversions import as_list, as_scalar, is_unknown
-from toolchef.check.literals import check_enum
+from toolchef.check.conversions import as_list, as_same_moment, as_scalar, is_small, is_unknown
+from toolchef.check.habits import OPERATOR_HABITS
 from toolchef.check.report import Report
-from toolchef.check.tree import Apply, Compare, Const, Expr, IsNull, ListLiteral, Not, Origin, apply, broken
+from toolchef.check.tree import (
+    Apply,
+    Const,
+    Expr,
+    Name,
+    Origin,
+    Variable,
+    apply,
+    broken,
+)
 from toolchef.check.types import (
-    BOOLEAN,
     DURATION,
     INTEGER,
-    JSON_SCALARS,
     NUMBER,
     STRING,
-    Dict,
     Json,
     ListOf,
-    Nothing,
     Scalar,
     ScalarKind,
     Type,
-    describe,
     inheriting,
     join,
     kind_of,
@@ -34,73 +38,110 @@ _DIVISIONS = ("/", "//", "%")
 def arithmetic(report: Report, operator: str, left: Expr, right: Expr, origin: Origin) -> Expr:
     user = f"`{operator}`"
     kinds = (kind_of(left.type), kind_of(right.type))
-    if operator in ("+", "-") and ("duration" in kinds or (operator == "-" and _moments(left, right))):
-        return _shift(report, operator, left, right, origin)
-    if "duration" in kinds and operator in ("*", "/"):
+    if operator in _DIVISIONS and isinstance(right, Const) and right.value == 0 and kinds[0] != "string":
+        return report.reject("division-by-zero", "this divides by zero", right.origin)
+    if operator in ("+", "-") and ("duration" in kinds or moment_kind(left.type) or moment_kind(right.type)):
+        if bare := next((side for side in (right, left) if kind_of(side.type) in _NUMERIC), None):
+            help = f"write `days({bare.origin.text})` or `hours({bare.origin.text})`"
+            return report.reject("wrong-type", "time is counted in durations, not in bare numbers", bare.origin, help)
+        if "duration" in kinds:
+            return _shift(report, operator, left, right, origin)
+        if operator == "-":
+            return _result("-", DURATION, origin, *as_same_moment(report, left, right, user))
+        if "date" in kinds or "datetime" in kinds:
+            if is_unknown(left, right):
+                return broken(origin)
+            help = "for text, write an f-string; to move it, add `days(n)` or `hours(n)`"
+            return report.reject("wrong-type", "only a duration can be added to a date", origin, help)
+    if "duration" in kinds and operator in ("*", "/", "//"):
         return _scale(report, operator, left, right, origin)
-    if operator == "+" and (isinstance(left.type, ListOf) or isinstance(right.type, ListOf)):
-        (left, left_item), (right, right_item) = as_list(report, left, user), as_list(report, right, user)
+    if kinds[0] == "string" and operator in OPERATOR_HABITS:
+        return report.reject("wrong-operator", f"{user} does not format text", origin, OPERATOR_HABITS[operator])
+    if (
+        operator == "+"
+        and not any(kind in _NUMERIC for kind in kinds)
+        and (joined := _join(report, left, right, origin))
+    ):
+        return joined
+    return _calculate(report, operator, left, right, origin)
+
+
+def _result(function: str, of: Type, origin: Origin, *operands: Expr) -> Expr:
+    if is_unknown(*operands):
+        return broken(origin)
+    return apply(function, inheriting(of, *(each.type for each in operands)), *operands, origin=origin)
+
+
+def _join(report: Report, left: Expr, right: Expr, origin: Origin) -> Expr | None:
+    if isinstance(left.type, ListOf) or isinstance(right.type, ListOf):
+        (left, left_item), (right, right_item) = as_list(report, left, "`+`"), as_list(report, right, "`+`")
         return apply("concatenate", ListOf(join(left_item, right_item)), left, right, origin=origin)
+    if "string" in (kind_of(left.type), kind_of(right.type)):
+        return _result("+", STRING, origin, *(as_scalar(report, side, "string", "`+`") for side in (left, right)))
+    if all(isinstance(side.type, Json) or is_unknown(side) for side in (left, right)):
+        return _result("combined", Json(null=True), origin, left, right)
+    return None
+
+
+def _calculate(report: Report, operator: str, left: Expr, right: Expr, origin: Origin) -> Expr:
+    kinds = (kind_of(left.type), kind_of(right.type))
     if operator == "+" and "string" in kinds:
-        left, right = as_scalar(report, left, "string", user), as_scalar(report, right, "string", user)
-        return apply("+", inheriting(STRING, left.type, right.type), left, right, origin=origin)
+        number = left if kinds[0] in _NUMERIC else right
+        help = (
+            f"for text, write an f-string or `str({number.origin.text})`; for a sum, convert the text with `int(...)`"
+        )
+        return report.reject("wrong-type", "`+` cannot join text and a number", origin, help)
     for operand in (left, right):
         if "integer" in kinds and operator != "/":
             report.demand(operand, Schema("integer"))
-    left, right = as_scalar(report, left, "number", user), as_scalar(report, right, "number", user)
-    if is_unknown(left, right):
-        return broken(origin)
+    left, right = (as_scalar(report, side, "number", f"`{operator}`") for side in (left, right))
     whole = kind_of(left.type) == kind_of(right.type) == "integer" and operator not in ("/", "**")
-    result = inheriting(INTEGER if whole else NUMBER, left.type, right.type)
-    if operator in _DIVISIONS and isinstance(right, Const) and right.value == 0:
-        return report.reject("division-by-zero", "this divides by zero", right.origin)
-    if operator == "**" or (operator in _DIVISIONS and not isinstance(right, Const)):
-        return apply(f"checked {operator}", nullable(result), left, right, origin=origin)
-    return apply(operator, result, left, right, origin=origin)
-
-
-def _moments(*values: Expr) -> list[ScalarKind]:
-    return [kind for value in values if (kind := moment_kind(value.type))]
+    of = INTEGER if whole else NUMBER
+    # Integers have no limit, but anything that goes through a float can overflow.
+    fits = whole or (is_small(left) and is_small(right) and operator != "**")
+    if fits and (operator not in _DIVISIONS or isinstance(right, Const)):
+        return _result(operator, of, origin, left, right)
+    return _result(f"checked {operator}", nullable(of), origin, left, right)
 
 
 def _shift(report: Report, operator: str, left: Expr, right: Expr, origin: Origin) -> Expr:
     user = f"`{operator}`"
-    result: Type
-    if operator == "+" and kind_of(left.type) == "duration":
+    if operator == "+" and kind_of(right.type) != "duration":
         left, right = right, left
     if kind_of(left.type) == "duration":
-        right, result = as_scalar(report, right, "duration", user), DURATION
-    elif kind_of(right.type) == "duration":
-        whole_days = (
-            isinstance(right, Apply) and right.function == "days" and kind_of(right.arguments[0].type) != "number"
-        )
-        kind: ScalarKind = "date" if whole_days and moment_kind(left.type) == "date" else "datetime"
-        left, result = as_scalar(report, left, kind, user), Scalar(kind)
-    elif kind_of(right.type) in _NUMERIC:
-        help = f"write `days({right.origin.text})` or `hours({right.origin.text})`"
-        return report.reject("wrong-type", "a date moves by a duration, not by a bare number", right.origin, help)
-    else:
-        (left, right), result = _as_same_moment(report, left, right, user), DURATION
-    if is_unknown(left, right):
-        return broken(origin)
-    return apply(operator, inheriting(result, left.type, right.type), left, right, origin=origin)
+        return _result(operator, DURATION, origin, left, as_scalar(report, right, "duration", user))
+    kind: ScalarKind = "date" if _is_whole_days(right) and moment_kind(left.type) == "date" else "datetime"
+    left = as_scalar(report, left, kind, user)
+    if isinstance(left, Apply) and left.function in ("now", "today") and is_small(right):
+        return _result(operator, Scalar(kind), origin, left, right)
+    return _result("later" if operator == "+" else "earlier", Scalar(kind, null=True), origin, left, right)
+
+
+def _is_whole_days(value: Expr) -> bool:
+    match value:
+        case Name(Variable(definition=Expr() as definition)):
+            return _is_whole_days(definition)
+        case Apply("days" | "checked days", (count,)):
+            return kind_of(count.type) != "number"
+        case Apply("+" | "-" | "negate" | "abs", parts):
+            return all(map(_is_whole_days, parts))
+    return False
 
 
 def _scale(report: Report, operator: str, left: Expr, right: Expr, origin: Origin) -> Expr:
-    if operator == "*" and kind_of(right.type) == "duration":
+    user = f"`{operator}`"
+    if operator == "*" and kind_of(left.type) != "duration":
         left, right = right, left
-    left = as_scalar(report, left, "duration", f"`{operator}`")
-    if operator == "/":
-        right = as_scalar(report, right, "duration", "dividing a duration")
-        seconds = [apply("seconds", inheriting(NUMBER, side.type), side) for side in (left, right)]
-        return apply("checked /", inheriting(nullable(NUMBER), left.type, right.type), *seconds, origin=origin)
-    right = as_scalar(report, right, "number", "`*`")
-    return apply("*", inheriting(DURATION, left.type, right.type), left, right, origin=origin)
-
-
-def _as_same_moment(report: Report, left: Expr, right: Expr, user: str) -> tuple[Expr, Expr]:
-    kind: ScalarKind = "datetime" if "datetime" in _moments(left, right) else "date"
-    return as_scalar(report, left, kind, user), as_scalar(report, right, kind, user)
+    length = _result("total_seconds", NUMBER, origin, as_scalar(report, left, "duration", user))
+    if operator != "*" and kind_of(right.type) == "duration":
+        unit = _result("total_seconds", NUMBER, origin, right)
+        match right:
+            case Apply("days" | "hours", (Const(int(count)),)) if count and not is_unknown(length):
+                return _result(operator, INTEGER if operator == "//" else NUMBER, origin, left, right)
+        ratio = _result(f"checked {operator}", nullable(NUMBER), origin, length, unit)
+        return _result("to_integer", INTEGER, origin, ratio) if operator == "//" else ratio
+    scaled = _result(f"checked {operator}", nullable(NUMBER), origin, length, as_scalar(report, right, "number", user))
+    return _result("checked seconds", DURATION, origin, scaled)
 
 
 def negate(report: Report, value: Expr, origin: Origin) -> Expr:
@@ -108,87 +149,4 @@ def negate(report: Report, value: Expr, origin: Origin) -> Expr:
         return Const(-value.value, type=value.type, origin=origin)
     if kind_of(value.type) != "duration":
         value = as_scalar(report, value, "number", "`-`")
-    kind = kind_of(value.type)
-    return apply("negate", inheriting(Scalar(kind), value.type), value, origin=origin) if kind else broken(origin)
-
-
-def compare(report: Report, operator: str, left: Expr, right: Expr, origin: Origin) -> Expr:
-    if operator in ("in", "not in"):
-        return _membership(report, operator, left, right, origin)
-    if operator in ("==", "!=", "is", "is not"):
-        return _equality(report, operator, left, right, origin)
-    user = f"`{operator}`"
-    if _moments(left, right):
-        left, right = _as_same_moment(report, left, right, user)
-    else:
-        kind = kind_of(left.type) or kind_of(right.type) or "number"
-        _hint(report, left, right)
-        kind = "number" if kind == "integer" else kind
-        left, right = as_scalar(report, left, kind, user), as_scalar(report, right, kind, user)
-    return Compare(operator, left, right, type=BOOLEAN, origin=origin)
-
-
-def _hint(report: Report, left: Expr, right: Expr) -> None:
-    for value, other in ((left, right), (right, left)):
-        if schema := _schema_like(other.type):
-            report.demand(value, schema)
-
-
-def _schema_like(of: Type) -> Schema | None:
-    match of:
-        case Scalar(kind="string" | "integer" | "number" | "boolean" as kind):
-            return Schema(kind, enum=of.enum)
-    return None
-
-
-def _equality(report: Report, operator: str, left: Expr, right: Expr, origin: Origin) -> Expr:
-    negated = operator in ("!=", "is not")
-    if isinstance(left, Const):
-        left, right = right, left
-    if isinstance(right, Const) and right.value is None:
-        test = IsNull(left, type=BOOLEAN, origin=origin)
-        return Not(test, type=BOOLEAN, origin=origin) if negated else test
-    if operator.startswith("is") and kind_of(right.type) != "boolean" and not is_unknown(right):
-        return report.reject(
-            "wrong-operator", "`is` compares only with null, true or false", origin, "use `==` or `!=`"
-        )
-    if _moments(left, right) and not (isinstance(right, Const) and right.value == ""):
-        left, right = _as_same_moment(report, left, right, f"`{operator}`")
-    _hint(report, left, right)
-    _check_overlap(report, left.type, right, left.origin.text)
-    return Compare("!=" if negated else "==", left, right, type=BOOLEAN, origin=origin)
-
-
-def _membership(report: Report, operator: str, left: Expr, right: Expr, origin: Origin) -> Expr:
-    user = f"`{operator}`"
-    if kind_of(right.type) == "string":
-        left = as_scalar(report, left, "string", f"{user} with text")
-        found = Compare("in", left, right, type=BOOLEAN, origin=origin)
-    elif isinstance(right.type, Json | Dict):
-        found = Compare("contained", left, right, type=BOOLEAN, origin=origin)
-    else:
-        right, item = as_list(report, right, user, _schema_like(left.type))
-        if schema := _schema_like(item):
-            report.demand(left, schema)
-        if isinstance(right, ListLiteral):
-            for choice in right.items:
-                _check_overlap(report, left.type, choice, left.origin.text)
-        else:
-            _check_overlap(report, item, left, f"an item of {right.origin.text}")
-        found = Compare("in", left, right, type=BOOLEAN, origin=origin)
-    return Not(found, type=BOOLEAN, origin=origin) if operator == "not in" else found
-
-
-def _check_overlap(report: Report, of: Type, value: Expr, subject: str) -> None:
-    """Refuses a comparison that can never be true."""
-    untyped = any(isinstance(side, Json | Nothing) for side in (of, value.type))
-    if not untyped and isinstance(join(of, value.type), Json) and not {type(of), type(value.type)} <= {Dict}:
-        message = (
-            f"`{subject}` is {describe(of)} and `{value.origin.text}` is {describe(value.type)}: they are never equal"
-        )
-        convertible = {kind_of(of), kind_of(value.type)} <= JSON_SCALARS.keys()
-        report.reject(
-            "wrong-type", message, value.origin, "convert one with `str(...)` or `int(...)`" if convertible else None
-        )
-    elif isinstance(of, Scalar) and of.enum and isinstance(value, Const) and value.value not in (None, ""):
-        check_enum(report, value.value, of.enum, f"`{subject}`", value.origin.span)
+    return _result("negate", Scalar(kind_of(value.type) or "number"), origin, value)

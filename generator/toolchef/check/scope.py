@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
-from toolchef.check.absence import Facts, facts_if
 from toolchef.check.endpoints import Catalog
+from toolchef.check.facts import Facts, facts_if
 from toolchef.check.model import Setting, Tool
 from toolchef.check.own_code import OwnFunction
 from toolchef.check.report import Report

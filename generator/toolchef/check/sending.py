@@ -6,13 +6,19 @@ null that the recipe means is `SentNull`. Its type is `absent` exactly when it c
 
 from dataclasses import dataclass, replace
 
-from toolchef.check.absence import Facts, absent_when, facts_if, is_null, negation
-from toolchef.check.conversions import as_list, as_scalar, is_unknown, mismatch, refined
+from toolchef.check.absence import absent_when, as_given, nullable_inputs_in
+from toolchef.check.access import spelled_out
+from toolchef.check.conversions import as_list, is_unknown, mismatch, refined
+from toolchef.check.facts import Facts, facts_if, is_null, is_there, negation, proves
+from toolchef.check.gaps import Gaps, guard_help, needed, omitted
 from toolchef.check.literals import check_literal
 from toolchef.check.report import Report
+from toolchef.check.sent_fields import check_complete, find_field
+from toolchef.check.sent_scalars import fit_scalar
 from toolchef.check.tree import (
     Apply,
     Coalesce,
+    Compare,
     Comprehension,
     Conditional,
     Const,
@@ -29,6 +35,7 @@ from toolchef.check.tree import (
     walk,
 )
 from toolchef.check.types import (
+    BOOLEAN,
     JSON_SCALARS,
     STRING,
     Dict,
@@ -37,21 +44,16 @@ from toolchef.check.types import (
     Model,
     Nothing,
     Record,
-    Scalar,
     describe_schema,
-    inheriting,
     join,
     kind_of,
     present,
     scalar_of,
 )
-from toolchef.diagnostics import suggest
-from toolchef.naming import snake, spelled
 from toolchef.spec import Schema
 from toolchef.spec.model import ANY
 
 _STRUCTURES = (Const, Format, ListLiteral, DictLiteral, Conditional, Coalesce, Logic, Comprehension, Name)
-_GUARD_HELP = "guard it with `if: {0} is not null`, write `coalesce({0}, ...)`, or give the input a default"
 
 
 @dataclass(frozen=True)
@@ -69,13 +71,18 @@ class Sender:
         sent = self._convert(value, schema)
         if required and sent.type.absent and not is_unknown(value, sent):
             message = f"{self.label} is required, but `{value.origin.text}` may be absent"
-            return self.report.reject("maybe-absent", message, value.origin, _GUARD_HELP.format(value.origin.text))
+            return self.report.reject("maybe-absent", message, value.origin, guard_help(value))
         return sent
 
     def _given(self, test: Expr, holds: bool = True) -> "Sender":
         return replace(self, facts=self.facts | facts_if(test, holds), binding=False)
 
     def _convert(self, value: Expr, schema: Schema) -> Expr:
+        sent = self._by_route(value, schema)
+        # The step's guard has shown that it is there, so none of its ways to be left out can be taken.
+        return needed(sent) if sent.type.absent and value.type.optional and is_there(value, self.facts) else sent
+
+    def _by_route(self, value: Expr, schema: Schema) -> Expr:
         self.report.demand(value, schema, binding=self.binding, label=self.label)
         match value:
             case Const(None):
@@ -85,60 +92,75 @@ class Sender:
                 return value
             case Conditional(test, then, otherwise):
                 then = self._given(test)._convert(then, schema)
-                return _choice(test, then, self._given(test, False)._convert(otherwise, schema))
+                otherwise = self._given(test, False)._convert(otherwise, schema)
+                return then if proves(self.facts, test) else _choice(test, then, otherwise)
             case Logic("or", left, right) if kind_of(value.type) != "boolean":
-                return _choice(left, self._given(left)._convert(left, schema), self._convert(right, schema))
+                return self._or(left, right, schema)
+            case Logic("and", left, right) if schema.kind != "boolean" and kind_of(left.type) != "boolean":
+                if kind_of(left.type) == kind_of(right.type):
+                    return _choice(left, self._given(left)._convert(right, schema), self._convert(left, schema))
             case Coalesce(first, fallback):
                 return self._coalesce(first, fallback, schema)
             case Name(variable) if variable.definition and _must_look_inside(variable.definition):
                 return self._inline(value, variable.definition, variable.condition, schema)
-            case Name(variable) if variable.sends_null and value not in self.facts:
+            case Name(variable) if variable.sends_null and not is_there(value, self.facts):
                 self._null(value)
                 self._fit(value, schema)
-                absent = replace(value.type, null=False)
-                return SentNull(variable, type=absent, origin=value.origin)
+                return as_given(value)
             case Apply("list", (Comprehension() | ListLiteral() as rows,)):
                 return self._convert(rows, schema)
+            case Apply("entry", (base, Const() as key)) if entry := _entries_behind(base).get(key):
+                return self._convert(entry, schema)
         return self._guarded(value, self._fit(value, self._variant(value, schema)))
 
     def _null(self, value: Expr) -> Expr:
         if self.takes_null:
             return SentNull(type=Nothing(), origin=value.origin)
-        message = f"{self.label} is not in a request body, so it cannot be null"
-        return self.report.reject("null-argument", message, value.origin, "to leave it out, write `omit`")
+        help = "to leave it out, write `omit`"
+        if not isinstance(value, Const):
+            help = f"write `coalesce({value.origin.text}, omit)`, or make the input `optional` instead of `nullable`"
+        return self.report.reject("null-argument", f"{self.label} cannot be null", value.origin, help)
+
+    def _or(self, left: Expr, right: Expr, schema: Schema) -> Expr:
+        kept, otherwise = self._given(left)._convert(left, schema), self._given(left, False)._convert(right, schema)
+        if kept != needed(left):
+            return _choice(left, kept, otherwise)
+        return Logic("or", left, otherwise, type=join(kept.type, otherwise.type), origin=left.origin)
 
     def _coalesce(self, first: Expr, fallback: Expr, schema: Schema) -> Expr:
-        there = negation(is_null(first))
-        kept = replace(self._given(there), binding=self.binding)._convert(first, schema)
+        # A join or a copy of an absent list is not null, but in a request it is absent.
+        missing = is_null(first) if first.type.optional else absent_when(first, self.facts)
+        there = self._given(missing, False) if missing else self
+        kept = replace(there, facts=there.facts | facts_if(is_null(first), False), binding=self.binding)._convert(
+            first, schema
+        )
         otherwise = self._convert(fallback, schema)
-        if not first.type.optional:
+        if missing is None:
             return kept
-        if kept != Need(first, type=kept.type, origin=first.origin) or any(
-            isinstance(n, Need) for n in walk(otherwise)
-        ):
-            return _choice(there, kept, otherwise)
+        stops = any(isinstance(node, Need) for node in walk(otherwise))
+        if stops or not first.type.optional or kept != needed(first):
+            return _choice(negation(missing), kept, otherwise)
         return Coalesce(first, otherwise, type=join(kept.type, otherwise.type), origin=first.origin)
 
     def _inline(self, step: Expr, definition: Expr, condition: Expr | None, schema: Schema) -> Expr:
         """A step's value no longer tells absent from null, so the request gets the step's expression instead."""
-        sender = self._given(condition) if condition else self
-        if step in self.facts:
-            sender = replace(sender, facts=sender.facts | facts_if(negation(is_null(definition))))
-        sent = sender._convert(definition, schema)
-        if step in self.facts and sent.type.absent:
-            return _needed(sent)
-        if condition is None or condition in self.facts or step in self.facts:
-            return sent
-        return _choice(condition, sent, _omit(step))
+        sent = (self._given(condition) if condition else self)._convert(definition, schema)
+        if sent == definition and not definition.type.optional and not isinstance(definition.type, Dict | Json):
+            return needed(step) if condition and proves(self.facts, condition) else step
+        return sent if condition is None or proves(self.facts, condition) else _choice(condition, sent, omitted(step))
 
     def _guarded(self, value: Expr, fitted: Expr) -> Expr:
         """`fitted` is `value` converted; it is None when `value` is missing, or when it could not be converted."""
-        test = absent_when(value, self.facts)
-        if test is None:
-            return _needed(fitted) if fitted.type.optional and not _is_sparse(fitted) else fitted
-        if fitted.type.absent and not fitted.type.null:
+        if isinstance(fitted, ListLiteral | DictLiteral) and fitted.sparse:
             return fitted
-        return _choice(negation(test), _needed(fitted) if fitted.type.optional else fitted, _omit(value))
+        test = absent_when(value, self.facts)
+        if test and fitted.type.absent and not fitted.type.null and not _has_absent_list(value, self.facts):
+            return fitted
+        sent = needed(fitted)
+        for given in nullable_inputs_in(value, self.facts):
+            null = self._null(given)
+            sent = _choice(Compare("==", as_given(given), null, type=BOOLEAN, origin=given.origin), null, sent)
+        return _choice(negation(test), sent, omitted(value)) if test else sent
 
     def _variant(self, value: Expr, schema: Schema) -> Schema:
         """The alternative of a union that suits the value best."""
@@ -157,50 +179,27 @@ class Sender:
 
     def _fit(self, value: Expr, schema: Schema) -> Expr:
         match value:
-            case Format(parts):
-                value = replace(value, parts=tuple(self._hole(part) for part in parts))
             case DictLiteral() if schema.kind in ("object", "any"):
                 return self._dict(value, schema)
+            case Expr(type=Record(fields=(_, *_)) | Dict((_, *_))) if schema.kind in ("object", "any"):
+                return self._dict(spelled_out(value), schema)
             case ListLiteral() | Comprehension() if schema.kind in ("array", "any"):
                 return self._list(value, schema.items)
+            case Apply("concatenate", sides) if schema.kind in ("array", "any"):
+                lists = [self._fit(side, replace(schema, kind="array")) for side in map(_empty_if_missing, sides)]
+                return apply("concatenate", present(join(*(each.type for each in lists))), *lists, origin=value.origin)
+        value = Gaps(self.report, self.label, self.facts).closed(value)
         if is_unknown(value):
             return value
         if scalar := scalar_of(schema):
-            return self._scalar(value, scalar)
+            return fit_scalar(self.report, self.label, value, scalar)
         if schema.kind == "array" or (schema.kind == "any" and isinstance(value.type, ListOf)):
             return self._rows(value, schema.items)
-        if schema.kind != "any" and not (
-            schema.kind == "object" and isinstance(value.type, Model | Record | Dict | Json)
-        ):
+        is_object = isinstance(value.type, Model | Record | Dict | Json)
+        if schema.kind != "any" and not (schema.kind == "object" and is_object):
             return mismatch(self.report, value, self.label, describe_schema(schema), schema.kind)
-        from_api = isinstance(value.type, Dict) or (isinstance(value.type, Json) and not value.type.given)
+        from_api = isinstance(value.type, Json) and not value.type.given
         return apply("plain", value.type, value) if from_api else value
-
-    def _hole(self, part: str | tuple[Expr, str]) -> str | tuple[Expr, str]:
-        if isinstance(part, str):
-            return part
-        value, specification = part
-        if absent_when(value, self.facts):
-            message = f"`{value.origin.text}` may be absent, which would leave a gap in the text for {self.label}"
-            self.report.reject("maybe-absent", message, value.origin, _GUARD_HELP.format(value.origin.text))
-        return _needed(value) if value.type.optional else value, specification
-
-    def _scalar(self, value: Expr, wanted: Scalar) -> Expr:
-        if isinstance(value, Apply) and value.function == "file":
-            return value
-        if wanted.format == "binary" and (encoded := _base64_in(value)):
-            return apply("decode file", inheriting(Json(), encoded.type), encoded)
-        if wanted.kind == "string" and kind_of(value.type) in ("date", "datetime"):
-            if wanted.format in ("date", "date-time") and (wanted.format == "date") != (kind_of(value.type) == "date"):
-                value = as_scalar(self.report, value, "date" if wanted.format == "date" else "datetime", self.label)
-            return apply("str", inheriting(STRING, value.type), value)
-        offered = value.type.enum if isinstance(value.type, Scalar) else None
-        if wanted.enum and offered and not set(offered) & set(wanted.enum):
-            message = f"no value of `{value.origin.text}` is one that {self.label} takes"
-            return self.report.reject(
-                "unknown-value", message, value.origin, f"it takes: {', '.join(map(str, wanted.enum))}"
-            )
-        return as_scalar(self.report, value, wanted.kind, self.label)
 
     def _item_sender(self) -> "Sender":
         return replace(self, label=f"an item of {self.label}")
@@ -211,30 +210,32 @@ class Sender:
             absent = [each.type.absent for each in items]
             of = ListOf(present(join(*(each.type for each in items))), absent=bool(items) and all(absent))
             return ListLiteral(items, any(absent), type=of, origin=value.origin)
-        facts = self.facts.union(*(facts_if(test) for _, _, tests in value.clauses for test in tests))
-        element = replace(self._item_sender(), facts=facts)._convert(value.element, item)
-        rows: Expr = replace(value, element=element, type=ListOf(element.type))
-        return apply("without absent", ListOf(present(element.type)), rows) if element.type.absent else rows
+        gaps, clauses = Gaps(self.report, self.label, self.facts), []
+        for variable, rows, tests in value.clauses:
+            clauses.append((variable, gaps.closed(rows), tests))
+            gaps = replace(gaps, facts=gaps.facts.union(*map(facts_if, tests)))
+        element = replace(self._item_sender(), facts=gaps.facts)._convert(value.element, item)
+        return _without_absent(Comprehension(element, tuple(clauses), type=ListOf(element.type), origin=value.origin))
 
     def _rows(self, value: Expr, item: Schema) -> Expr:
         """A list that is not written out here. Its items are converted one by one, if they need it."""
         rows, of = as_list(self.report, value, self.label)
         if is_unknown(rows) or (isinstance(of, Json) and of.given and item.kind not in ("array", *JSON_SCALARS)):
             return rows
+        if isinstance(of, Nothing) and not of.optional:
+            return rows
         variable = Variable("item", of, "local")
         each = Name(variable, type=of, origin=replace(value.origin, text=f"an item of {value.origin.text}"))
-        element = self._item_sender()._convert(refined(each), item)
+        element = replace(self._item_sender(), binding=False)._convert(refined(each), item)
         if element == each and not of.absent:
             return rows
-        if rows.type.optional:
-            rows = _needed(rows)
-        converted = Comprehension(element, ((variable, rows, ()),), type=ListOf(element.type), origin=value.origin)
-        return apply("without absent", ListOf(present(element.type)), converted) if element.type.absent else converted
+        clause = (variable, needed(rows), ())
+        return _without_absent(Comprehension(element, (clause,), type=ListOf(element.type), origin=value.origin))
 
     def _dict(self, value: DictLiteral, schema: Schema) -> Expr:
         entries, required = [], []
         for key, entry in value.entries:
-            wire_name, entry_schema = self._entry(key, schema)
+            wire_name, entry_schema = find_field(self.report, self.label, key, schema)
             sender = replace(self, label=f"`{wire_name or key.origin.text}` in {self.label}")
             sent = sender._convert(entry, entry_schema)
             if wire_name is None:
@@ -247,59 +248,37 @@ class Sender:
         # If every entry can be absent, the whole object goes with them.
         for sender, entry, entry_schema in required if not all(absent) else ():
             sender.send(entry, entry_schema, required=True)
-        self._check_complete(value, [key for key, _ in entries], schema)
+        check_complete(self.report, self.label, value, [key for key, _ in entries], schema)
         of = Dict((), absent=bool(entries) and all(absent))
         return DictLiteral(tuple(entries), any(absent), type=of, origin=value.origin)
 
-    def _entry(self, key: Expr, schema: Schema) -> tuple[str | None, Schema]:
-        if not isinstance(key, Const):
-            return None, schema.values or ANY
-        written = str(key.value)
-        matches = spelled(written, schema.fields)
-        if not matches:
-            if schema.fields and schema.values is None:
-                help = suggest(written, map(snake, schema.fields), "its fields are")
-                self.report.reject("unknown-field", f"{self.label} has no field `{written}`", key.origin, help)
-            return written, schema.values or ANY
-        field = schema.fields[matches[0]]
-        if field.schema.read_only:
-            self.report.reject("read-only-field", f"`{written}` is set by the API and cannot be sent", key.origin)
-        return field.wire_name, field.schema
-
-    def _check_complete(self, value: Expr, keys: list[Expr], schema: Schema) -> None:
-        given = [key.value for key in keys if isinstance(key, Const)]
-        if len(given) < len(keys) or (schema.values is None and any(key not in schema.fields for key in given)):
-            return
-        missing = [
-            f"`{snake(name)}`"
-            for name, field in schema.fields.items()
-            if field.required and name not in given and not field.schema.read_only
-        ]
-        if missing:
-            self.report.reject("missing-argument", f"{self.label} also needs {', '.join(missing)}", value.origin)
-
 
 def _must_look_inside(definition: Expr) -> bool:
-    return isinstance(definition, _STRUCTURES) or (isinstance(definition, Apply) and definition.function == "list")
+    if isinstance(definition, Apply):
+        return definition.function in ("list", "entry", "concatenate")
+    return isinstance(definition, _STRUCTURES)
 
 
-def _is_sparse(value: Expr) -> bool:
-    return isinstance(value, ListLiteral | DictLiteral) and value.sparse
+def _entries_behind(value: Expr) -> dict[Expr, Expr]:
+    match value:
+        case Name(Variable(definition=Expr() as definition, condition=None)):
+            return _entries_behind(definition)
+        case DictLiteral(entries):
+            return dict(entries)
+    return {}
 
 
-def _base64_in(value: Expr) -> Expr | None:
-    """The base64 text behind a value, so that a file's bytes need not pass through text."""
-    if isinstance(value, Apply) and value.function == "b64decode":
-        return value.arguments[0]
-    return value if isinstance(value.type, Scalar) and value.type.format in ("byte", "base64") else None
+def _has_absent_list(value: Expr, facts: Facts) -> bool:
+    """Whether `value` can be absent without being None, as `opt.join(tags)` is when `tags` is absent."""
+    return any(not node.type.optional and absent_when(node, facts) for node in walk(value))
 
 
-def _needed(value: Expr) -> Expr:
-    return Need(value, type=present(value.type), origin=value.origin)
+def _empty_if_missing(rows: Expr) -> Expr:
+    return apply("list", present(rows.type), rows) if rows.type.optional else rows
 
 
-def _omit(near: Expr) -> Expr:
-    return Const(None, type=Nothing(absent=True), origin=near.origin)
+def _without_absent(rows: Comprehension) -> Expr:
+    return apply("without absent", ListOf(present(rows.element.type)), rows) if rows.element.type.absent else rows
 
 
 def _choice(test: Expr, then: Expr, otherwise: Expr) -> Expr:

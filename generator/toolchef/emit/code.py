@@ -34,6 +34,8 @@ class Code:
     opposite: "Code | None" = None
     # For a list comprehension: its text without the brackets.
     generator: str | None = None
+    # For `maybe(source, lambda value: body)`: the source and the body.
+    computed_from: "tuple[str, Code] | None" = None
 
     @property
     def may_be_none(self) -> bool:

@@ -5,13 +5,17 @@ from dataclasses import dataclass, field, replace
 
 from toolchef.check import tree
 from toolchef.check.tree import Expr, Variable
-from toolchef.check.types import JSON_SCALARS, Model, Record, kind_of, present
+from toolchef.check.types import JSON_SCALARS, Json, Model, Record, kind_of, present
 from toolchef.emit.code import Code, Level, as_test, conjunction, is_not_none, negation
+from toolchef.emit.formats import write_format
 from toolchef.emit.functions import write_function
 from toolchef.emit.imports import RESERVED
-from toolchef.emit.literals import call, literal, mapping, string_of, words
+from toolchef.emit.literals import call, literal, mapping
 from toolchef.emit.names import Annotations, attribute_names
 from toolchef.naming import Namespace, snake
+
+# For operands that are untyped, or that would have to be computed twice to be tested for None.
+_ORDERINGS = {"<": "less_than", "<=": "at_most", ">": "greater_than", ">=": "at_least"}
 
 
 @dataclass(frozen=True)
@@ -108,9 +112,9 @@ class Writer:
                     self.knowing(condition.if_false).write(otherwise),
                 )
             case tree.Coalesce(first, fallback):
-                return self._coalesce(self.write(first), self.write(fallback))
+                return self._coalesce(self.write(first), fallback)
             case tree.Format(parts):
-                return self._format(parts)
+                return write_format(self.write, parts)
             case tree.ListLiteral(items, sparse):
                 codes = [self.write(item) for item in items]
                 return (
@@ -140,15 +144,20 @@ class Writer:
 
     def lifted(self, operands: Sequence[Expr | Code], build: Callable[..., Code], keeping: Sequence[int] = ()) -> Code:
         """What `build` makes of the operands, or None if one of them is. Those at `keeping` are passed as they are."""
-        codes, guards = [], []
+        codes: list[Code] = []
+        guards: list[Code] = []
         for index, operand in enumerate(operands):
             code = operand if isinstance(operand, Code) else self.write(operand)
             if index in keeping:
                 codes.append(code.closed())
             elif code.nullable and not code.is_path:
                 inner, name = self.in_function().reserving("value")
-                body = inner.lifted([*operands[:index], Code(name), *operands[index + 1 :]], build, keeping)
-                return Code(f"maybe({code}, lambda {name}: {body})", nullable=True)
+                # What is itself computed from a value that may be None goes on in the same function.
+                source, given = code.computed_from or (str(code), Code(name))
+                body = inner.lifted([*operands[:index], given, *operands[index + 1 :]], build, keeping)
+                function = "unix" if str(body) == f"unix({name})" else f"lambda {name}: {body}"
+                continued = None if body.may_be_none or guards else (source, body)
+                return Code(call("maybe", source, function), nullable=True, computed_from=continued)
             else:
                 guards += [*code.guards, *([replace(code, guards=())] if code.nullable else [])]
                 codes.append(replace(code, guards=(), nullable=False))
@@ -195,17 +204,24 @@ class Writer:
         if operator == "contained":
             return Code(call("contains", self.write(right), self.write(left)))
         if operator in ("==", "!="):
-            flag = isinstance(right, tree.Const) and isinstance(right.value, bool)
+            flag = isinstance(right, tree.SentNull) or (
+                isinstance(right, tree.Const) and isinstance(right.value, bool) and not isinstance(left, tree.Const)
+            )
             same, different = ("is", "is not") if flag else ("==", "!=")
             return _comparison(
                 self.write(left), *((same, different) if operator == "==" else (different, same)), self.write(right)
             )
         if operator == "in" and kind_of(right.type) != "string":
             return _comparison(self.write(left), "in", "not in", self.rows(right))
+        one, other = self.write(left), self.write(right)
+        if (
+            isinstance(left.type, Json)
+            or isinstance(right.type, Json)
+            or any(side.nullable and not side.is_path for side in (one, other))
+        ):
+            return Code(call("contains", other, one) if operator == "in" else call(_ORDERINGS[operator], one, other))
         opposite = "not in" if operator == "in" else None
-        test = self.lifted([left, right], lambda one, other: _comparison(one, operator, opposite, other))
-        if test.nullable:
-            return Code(call("bool", test))
+        test = self.lifted([one, other], lambda first, second: _comparison(first, operator, opposite, second))
         return conjunction(*(is_not_none(guard) for guard in test.guards), replace(test, guards=()))
 
     def _logic(self, value: tree.Logic, write: Callable[["Writer", Expr], Code]) -> Code:
@@ -221,32 +237,14 @@ class Writer:
             if_false=facts.if_false | right.if_false,
         )
 
-    def _coalesce(self, first: Code, fallback: Code) -> Code:
-        if not first.may_be_none or fallback.text == "None":
+    def _coalesce(self, first: Code, otherwise: Expr) -> Code:
+        fallback = self.write(otherwise)
+        # A fallback that reads a step stays even if it is never needed, or that step's variable would be unused.
+        if fallback.text == "None" or not (first.may_be_none or tree.variables_in(otherwise)):
             return first
-        if first.is_path or not first.nullable:
+        if first.may_be_none and (first.is_path or not first.nullable):
             return _choice(is_not_none(first), replace(first, guards=(), nullable=False), fallback)
         return Code(call("coalesce", first, fallback), nullable=fallback.may_be_none)
-
-    def _format(self, parts: Iterable[str | tuple[Expr, str]]) -> Code:
-        pieces: list[tuple[str, bool]] = []
-        for part in parts:
-            pieces += [(word, False) for word in words(part)] if isinstance(part, str) else [(self._hole(*part), True)]
-        holes = [text for text, hole in pieces if hole]
-        # Before Python 3.12, a hole cannot hold a backslash, a hash, or the quote around the string.
-        if not any(character in hole for hole in holes for character in "'\\#"):
-            return Code(string_of((text.replace('"', "'") if hole else text, hole) for text, hole in pieces))
-        terms = [literal(part) if isinstance(part, str) else self._as_text(*part) for part in parts if part]
-        return Code(" + ".join(terms), Level.SUM if len(terms) > 1 else Level.ATOM)
-
-    def _hole(self, value: Expr, specification: str) -> str:
-        code = self.write(value)
-        if code.may_be_none or kind_of(value.type) not in ("string", "integer", "date") or specification:
-            return self._as_text(value, specification)
-        return code.at(Level.OR)
-
-    def _as_text(self, value: Expr, specification: str) -> str:
-        return call("to_text", self.write(value), *([literal(specification)] if specification else []))
 
     def _comprehension(self, value: tree.Comprehension) -> Code:
         writer, clauses = self, []
@@ -259,15 +257,19 @@ class Writer:
                 writer = writer.knowing(condition.if_true)
                 clauses.append(f"if {condition.at(Level.OR)}")
         inside = " ".join([str(writer.write(value.element)), *clauses])
+        if len(clauses) == 1 and isinstance(value.element, tree.Name) and value.element.variable is variable:
+            return Code(call("list", rows))
         return Code(f"[{inside}]", generator=inside)
 
     def _with(self, value: tree.With) -> Code:
         held = self.write(value.value)
-        if not held.is_path:
-            function = self.function(value.variable, lambda inner: inner.write(value.body))
-            return Code(call("maybe", held, function), nullable=True)
-        inner = replace(self, variables={**self.variables, value.variable: held.text})
-        return self.lifted([held], lambda _: inner.write(value.body).closed())
+        if held.is_path:
+            body = replace(self, variables={**self.variables, value.variable: held.text}).write(value.body)
+            # Inside a nested function, a type checker would forget that the path was tested.
+            if not held.may_be_none or "lambda " not in str(body):
+                return self.lifted([held], lambda _: body.closed())
+        function = self.function(value.variable, lambda inner: inner.write(value.body))
+        return Code(call("maybe", held, function), nullable=True)
 
 
 def _or(value: Code, empty: str) -> Code:

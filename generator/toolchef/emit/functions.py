@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from toolchef.check.tree import Apply, Expr, ListLiteral
+from toolchef.check.tree import Apply, Const, DictLiteral, Expr, ListLiteral
 from toolchef.check.types import Json, ListOf, Model, kind_of
 from toolchef.emit.code import Code, Level
 from toolchef.emit.literals import call
@@ -44,26 +44,29 @@ _METHODS = (
     "split",
 )
 # These never see None: the writer guards their operands.
-_GUARDED = ("round", "abs", "int", "float", "truncate", "excerpt", "b64encode", "now", "today", "unix")
+_GUARDED = ("abs", "int", "float", "truncate", "excerpt", "b64encode", "now", "today", "unix", "capped")
 # These take None themselves. Those in the first group may give it; the others never do.
 _MAY_GIVE_NONE = {
     **{
-        name: name
-        for name in ("at", "first", "last", "b64decode", "plain", "to_date", "to_datetime", "to_integer", "to_number")
+        name: name for name in ("at", "first", "last", "b64decode", "add_up", "later", "earlier", "combined", "item_of")
     },
-    **{name: name for name in ("as_string", "as_integer", "as_number", "as_boolean", "as_list", "as_object")},
+    **{f"to_{kind}": f"to_{kind}" for kind in ("date", "datetime", "integer", "number")},
+    **{f"as_{kind}": f"as_{kind}" for kind in ("string", "integer", "number", "boolean", "list", "object")},
+    **{f"checked {unit}": unit for unit in ("days", "hours", "seconds")},
+    "checked +": "add",
+    "checked -": "subtract",
+    "checked *": "multiply",
     "checked /": "divide",
     "checked //": "floor_divide",
     "checked %": "remainder",
     "checked **": "power",
     "min": "smallest",
     "max": "largest",
+    "round": "rounded",
+    "plain": "plain",
 }
 _NEVER_NONE = {
-    "size": "size_of",
-    "unique": "unique",
-    "flatten": "flatten",
-    "sorted": "ordered",
+    **{name: name for name in ("size_of", "keys_of", "iterated", "unique", "flatten")},
     "without absent": "without_nulls",
 }
 
@@ -80,6 +83,10 @@ def write_function(writer: Operands, value: Apply) -> Code:
     if name in _GUARDED:
         return writer.lifted(operands, lambda *codes: Code(call(name, *codes)))
     plain, _, by_time = name.partition(" by ")
+    if plain == "sorted":
+        descending = writer.write(operands[1]) if operands[1:] else None
+        key = "to_datetime" if by_time else None
+        return Code(call("ordered", writer.write(operands[0]), descending=descending, key=key))
     if function := _MAY_GIVE_NONE.get(plain) or _NEVER_NONE.get(plain):
         codes = [writer.write(operand) for operand in operands]
         nullable = plain in _MAY_GIVE_NONE and (name != "plain" or codes[0].may_be_none)
@@ -100,7 +107,7 @@ def _of_lists(writer: Operands, name: str, operands: tuple[Expr, ...]) -> Code |
         case "sum", (rows,):
             return Code(call("sum", _iterable(_present_items(writer, rows))))
         case "sum untyped", (rows,):
-            return Code(f"sum(without_nulls(map(as_number, {writer.rows(rows)})))")
+            return Code(call("add_up", call("map", "as_number", writer.rows(rows))), nullable=True)
         case "flatten untyped", (rows,):
             return Code(f"flatten(map(as_list, {writer.rows(rows)}))")
         case "min of some" | "max of some", (ListLiteral(items) as rows,):
@@ -140,19 +147,34 @@ def _special(writer: Operands, value: Apply) -> Code:
             return writer.lifted(operands, lambda code: Code(call(function, code)))
         case "days" | "hours", _:
             return writer.lifted(operands, lambda count: Code(f"timedelta({name}={count})"))
-        case "seconds", _:
+        case "total_seconds", _:
             return writer.lifted(operands, lambda duration: Code(f"{duration.at(Level.ATOM)}.total_seconds()"))
         case "startswith any" | "endswith any", _:
             method = name.partition(" ")[0]
             return writer.lifted(
                 operands, lambda text, *rest: Code(call(f"{text.at(Level.ATOM)}.{method}", _tuple(rest)))
             )
+        case "words", _:
+            return writer.lifted(
+                operands,
+                lambda text, *most: Code(call(f"{text.at(Level.ATOM)}.split", maxsplit=next(iter(most), None))),
+            )
+        case "slice_of", (base, *limits):
+            start, stop, stride = map(writer.write, limits)
+            given = [start, stop] if stride.text == "None" else [start, stop, stride]
+            return Code(call("slice_of", writer.write(base), *given), nullable=True)
         case "substring", _:
             return writer.lifted(
                 operands, lambda text, *limits: Code(text.at(Level.ATOM) + _slice(limits)), keeping=[1, 2, 3]
             )
         case "member", (base, key):
             return _member(writer, base, [key])
+        case "entry", (DictLiteral(entries) as table, key) if (
+            entries
+            and all(isinstance(entry, Const) and entry.type == entries[0][1].type for _, entry in entries)
+            and not isinstance(key, Const)
+        ):
+            return writer.lifted([table, key], lambda pairs, name: Code(call(f"{pairs}.get", name), nullable=True))
         case "entry", (base, key):
             found = _member(writer, base, [key])
             if isinstance(value.type, Json):

@@ -1,0 +1,104 @@
+"""Keeps a missing value from reaching a request as a gap in an f-string, however deep that lies."""
+
+from dataclasses import dataclass, replace
+
+from toolchef.check.absence import absent_when, nullable_inputs_in
+from toolchef.check.facts import Facts, facts_if
+from toolchef.check.report import Report
+from toolchef.check.tree import (
+    Apply,
+    Coalesce,
+    Comprehension,
+    Conditional,
+    Const,
+    DictLiteral,
+    Expr,
+    Format,
+    ListLiteral,
+    Logic,
+    Name,
+    Need,
+    OwnCall,
+    Variable,
+)
+from toolchef.check.types import Nothing, kind_of, present
+
+
+def needed(value: Expr) -> Expr:
+    return Need(value, type=present(value.type), origin=value.origin) if value.type.optional else value
+
+
+def omitted(near: Expr) -> Expr:
+    return Const(None, type=Nothing(absent=True), origin=near.origin)
+
+
+def guard_help(value: Expr) -> str:
+    text = value.origin.text
+    return f"guard it with `if: {text} is not null`, write `coalesce({text}, ...)`, or give the input a default"
+
+
+@dataclass(frozen=True)
+class Gaps:
+    report: Report
+    # What receives the text, in words.
+    label: str
+    facts: Facts
+
+    def closed(self, value: Expr) -> Expr:
+        """`value`, with each hole that can end up in it stopping the tool if it is null."""
+        if kind_of(value.type) not in ("string", None):
+            return value
+        match value:
+            case Format(parts):
+                return replace(value, parts=tuple(map(self._hole, parts)))
+            case Apply(_, arguments):
+                return replace(value, arguments=tuple(map(self.closed, arguments)))
+            case OwnCall(_, given):
+                return replace(value, arguments=tuple((key, self.closed(each), flag) for key, each, flag in given))
+            case Conditional(test, then, otherwise):
+                then, otherwise = self._given(test).closed(then), self._given(test, False).closed(otherwise)
+                return replace(value, then=then, otherwise=otherwise)
+            case Logic(operator, left, right):
+                return replace(value, left=self.closed(left), right=self._given(left, operator == "and").closed(right))
+            case Coalesce(first, fallback):
+                return replace(value, value=self.closed(first), fallback=self.closed(fallback))
+            case ListLiteral(items):
+                return replace(value, items=tuple(map(self.closed, items)))
+            case DictLiteral(entries):
+                return replace(value, entries=tuple((key, self.closed(entry)) for key, entry in entries))
+            case Comprehension():
+                return self._comprehension(value)
+            case Name(Variable(definition=Expr() as definition, condition=condition)):
+                return self._step(value, definition, condition)
+        return value
+
+    def _given(self, test: Expr, holds: bool = True) -> "Gaps":
+        return replace(self, facts=self.facts | facts_if(test, holds))
+
+    def _hole(self, part: str | tuple[Expr, str]) -> str | tuple[Expr, str]:
+        if isinstance(part, str):
+            return part
+        value, specification = part
+        absent = absent_when(value, self.facts)
+        if absent or nullable_inputs_in(value, self.facts):
+            state = "absent" if absent else "null"
+            message = f"`{value.origin.text}` may be {state}, which would leave a gap in the text for {self.label}"
+            self.report.reject("maybe-absent", message, value.origin, guard_help(value))
+        return needed(self.closed(value)), specification
+
+    def _comprehension(self, value: Comprehension) -> Expr:
+        inner, clauses = self, []
+        for variable, rows, tests in value.clauses:
+            clauses.append((variable, inner.closed(rows), tests))
+            for test in tests:
+                inner = inner._given(test)
+        return replace(value, element=inner.closed(value.element), clauses=tuple(clauses))
+
+    def _step(self, step: Expr, definition: Expr, condition: Expr | None) -> Expr:
+        """In the step's value a gap can no longer be seen, so its expression takes its place."""
+        closed = (self._given(condition) if condition else self).closed(definition)
+        if closed == definition:
+            return step
+        return (
+            Conditional(condition, closed, omitted(step), type=step.type, origin=step.origin) if condition else closed
+        )

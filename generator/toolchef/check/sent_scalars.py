@@ -1,0 +1,28 @@
+"""Fits text, a number or a date to the plain value that a request takes."""
+
+from toolchef.check.conversions import as_scalar
+from toolchef.check.report import Report
+from toolchef.check.tree import Apply, Expr, apply
+from toolchef.check.types import STRING, Json, Scalar, inheriting, kind_of, moment_kind
+
+
+def fit_scalar(report: Report, label: str, value: Expr, wanted: Scalar) -> Expr:
+    if wanted.format == "binary" and (encoded := _base64_in(value)):
+        return apply("decode file", inheriting(Json(), encoded.type), encoded)
+    offered_moment, wanted_moment = moment_kind(value.type), moment_kind(wanted)
+    if offered_moment and wanted_moment and offered_moment != wanted_moment:
+        value = as_scalar(report, value, wanted_moment, label)
+    if wanted.kind == "string" and kind_of(value.type) in ("date", "datetime"):
+        return apply("str", inheriting(STRING, value.type), value)
+    offered = value.type.enum if isinstance(value.type, Scalar) else None
+    if wanted.enum and offered and not set(offered) & set(wanted.enum):
+        message = f"no value of `{value.origin.text}` is one that {label} takes"
+        return report.reject("unknown-value", message, value.origin, f"it takes: {', '.join(map(str, wanted.enum))}")
+    return as_scalar(report, value, wanted.kind, label)
+
+
+def _base64_in(value: Expr) -> Expr | None:
+    """The base64 text behind a value, so that a file's bytes need not pass through text."""
+    if isinstance(value, Apply) and value.function == "b64decode":
+        return value.arguments[0]
+    return value if isinstance(value.type, Scalar) and value.type.format in ("byte", "base64") else None
