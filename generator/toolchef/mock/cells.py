@@ -74,9 +74,11 @@ class Derived(Cell):
         return None
 
     def set(self, value: Any) -> bool:
+        # A value that is right already is steered too, so that no later condition undoes it.
         with suppress(*_MISMATCHES):
-            return bool(self.get() == value or (self.steer and self.steer(value)))
-        return False
+            if self.steer and self.steer(value):
+                return True
+        return bool(self.get() == value)
 
 
 @dataclass
