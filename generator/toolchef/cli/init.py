@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from toolchef.cli.options import Format
+from toolchef.cli.terminal import print_json, progress, show
+
+
+def init(
+    spec: Annotated[str, typer.Argument(help="The OpenAPI or Swagger document: a path or a URL.", show_default=False)],
+    tag: Annotated[list[str] | None, typer.Option(help="Draft only from operations with this tag. Repeatable.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Where to write; NAME.yaml unless given.")] = None,
+    name: Annotated[str | None, typer.Option(help="The server's name, in place of one from the spec's title.")] = None,
+    format: Format = "text",
+) -> None:
+    """Draft a recipe of task-shaped tools from a spec. It never overwrites a file.
+
+    Example: toolchef init openapi.yaml --tag orders --out shop.yaml
+    """
+    from toolchef.draft.drafting import draft_recipe, write_draft
+    from toolchef.draft.summary import as_data, as_text
+
+    with progress("Drafting tools"):
+        draft = draft_recipe(spec, out, tag or (), name)
+    write_draft(draft)
+    if format == "json":
+        print_json(as_data(draft))
+    else:
+        show(as_text(draft))

@@ -1,0 +1,29 @@
+from typing import Annotated
+
+import typer
+
+from toolchef.cli.options import Format
+from toolchef.cli.terminal import print_json, progress, show
+
+
+def ops(
+    spec: Annotated[str, typer.Argument(help="The OpenAPI or Swagger document: a path or a URL.", show_default=False)],
+    words: Annotated[
+        list[str] | None, typer.Argument(help="Words to look for, an operation's name, or METHOD /path.")
+    ] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="Look only at operations with this tag. Repeatable.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="How many to list; 20 for a search unless given.")] = None,
+    format: Format = "text",
+) -> None:
+    """Find a spec's operations, or show one as a recipe sees it.
+
+    Example: toolchef ops openapi.yaml list orders
+    """
+    from toolchef.draft.showing import as_text, look_up
+
+    with progress("Reading the spec"):
+        report = look_up(spec, words or (), tag or (), limit)
+    if format == "json":
+        print_json(report)
+    else:
+        show(as_text(report))

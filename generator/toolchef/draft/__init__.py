@@ -1,0 +1,1 @@
+"""Help with writing a recipe: finding and showing operations, and drafting tools from them."""

@@ -1,0 +1,130 @@
+"""Chooses the few fields that tell a model what a thing is."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from toolchef.draft.view import fields_of, items_of
+from toolchef.draft.words import gist
+from toolchef.spec import Schema
+
+LABELS = ("login", "username", "name", "title", "display_name", "email", "ref", "slug", "message")
+SECRET = re.compile(r"(^|_)(password|passwd|secret|token|credentials?|api_?key|private_key|authorization|cvc|ssn)($|_)")
+_SCALARS = ("string", "integer", "number", "boolean")
+_PROSE = re.compile(r"body|description|text|content|message|notes?|summary|bio|comment")
+_NOISE = re.compile(
+    r".*(url|uri|href|link)s?|node_id|object|etag|sequence_id|livemode|api_version|gravatar_id|account_sid|ok|_.*"
+)
+# The first pattern that fits a name gives its worth.
+_WORTH = [
+    (re.compile(pattern), worth)
+    for pattern, worth in (
+        (r"full_name|title|subject|name|names|login|username|filename|friendly_name|display_name|tag_name", 9),
+        (r"status|state|email|from_|to", 8),
+        (r"amount|total|price|currency|(total|price|amount)_cents|unit_amount|amount_due|quantity", 7.5),
+        (r"id|sid|uid|uuid|sku|sha|ts|number", 7),
+        (r"(first|last|real)_name|user|author|customer(_id)?|created_by", 6.5),
+        (r"body|text|content|message", 6.4),
+        (r"created(_at|_on|_time)?|date(_created|_sent)?|creation_timestamp", 6),
+        (r"description|type|labels|priority|head|base|image|repo_tags", 5.5),
+        (r"updated(_at|_on)?|modified_at|current_period_end|assignees|tags|error|path|pull_request", 5),
+        (r"merged|mergeable|draft|private|archived|active|paid|prerelease|default_branch|language|role", 4.5),
+        (
+            r"owner|owned_by|due_(date|on|at)|size|parent|milestone|location|phone|balance|category|region|model|topic|additions|deletions",
+            4.4,
+        ),
+        (r"(closed|merged|published|completed|finished)_at|html_url|comments|.*_(status|state|reason)", 4),
+        (r"(stars|stargazers|open_issues|comments?|members?|items?)_count|amount_(paid|refunded)|item_status", 3.5),
+    )
+]
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """An output field. `expression` has `{}` for the object that it is read from."""
+
+    name: str
+    expression: str
+    worth: float
+    # What the spec says about a number whose unit is not in its name.
+    unit: str = ""
+
+
+def project(
+    schema: Schema, most: int, *, keys: Sequence[str] = (), without: Sequence[str] = (), prose: int = 300
+) -> list[Chosen]:
+    """At most `most` fields, `keys` among them. Long text is cut at `prose` characters."""
+    fields = fields_of(schema)
+    found = {each.name: each for name, field in fields.items() for each in _candidates(name, field, prose)}
+    found |= {key: Chosen(key, f"{{}}.{key}", 10) for key in keys if key in fields}
+    if any(key in fields and key != "id" for key in keys) and "id" not in keys and len(fields) > most:
+        # An id that no tool takes would only be mistaken for the key that they do take.
+        found.pop("id", None)
+    if most < 10 and fields.keys() & {"title", "name", "subject"}:
+        without = (*without, "body", "content")
+    if schema.variants and "type" in fields:
+        found["type"] = Chosen("type", "{}.type", 8)
+    ranked = sorted((each for each in found.values() if each.name not in without), key=lambda each: -each.worth)
+    telling = [each for each in ranked if each.worth > 3]
+    return (telling if len(telling) > 2 and len(ranked) > most + 1 else ranked)[:most]
+
+
+def written(chosen: Sequence[Chosen]) -> list[str | dict[str, str]]:
+    """As the `fields` of a projection."""
+    return [
+        each.name if each.expression == f"{{}}.{each.name}" else {each.name: each.expression.format("item")}
+        for each in chosen
+    ]
+
+
+def label_of(schema: Schema) -> str | None:
+    fields = fields_of(schema)
+    return next((name for name in LABELS if name in fields and fields[name].kind == "string"), None)
+
+
+def _worth(name: str, schema: Schema) -> float:
+    known = next((worth for pattern, worth in _WORTH if pattern.fullmatch(name)), None)
+    if known:
+        return known
+    if _NOISE.fullmatch(name):
+        return 0
+    return 3 if schema.enum or name.endswith(("_id", "_name")) else 1 if schema.kind == "boolean" else 2
+
+
+def _candidates(name: str, schema: Schema, prose: int) -> Iterator[Chosen]:
+    worth, read, output = _worth(name, schema), f"{{}}.{name}", name.rstrip("_")
+    # A field that can have only one value says nothing.
+    if not worth or schema.deprecated or SECRET.search(name) or len(schema.enum or ()) == 1:
+        return
+    if name in ("notes", "next_cursor"):
+        output = f"its_{name}"
+    rows = items_of(schema)
+    if schema.format == "unix-time":
+        yield Chosen(output, f"datetime({read})", worth)
+    elif schema.kind == "string" and _PROSE.fullmatch(name) and schema.bounds.get("maxLength", prose + 1) > prose:
+        yield Chosen(output, f"truncate({read}, {prose})", worth)
+    elif schema.kind in _SCALARS or any(each.kind == "string" for each in schema.variants):
+        measured = schema.kind in ("integer", "number") and re.search(r"amount|^total$|price|balance|size|time", name)
+        if schema.format != "binary":
+            yield Chosen(output, read, worth, gist(schema.description) if measured else "")
+    elif rows and rows.kind == "string":
+        yield Chosen(output, f"{read}[:10]", worth - 0.5)
+    elif rows and rows.kind == "object" and (label := label_of(rows)):
+        yield Chosen(output, f"list(each.{label} for each in {read}[:10])", worth - 0.1)
+    elif name in ("metadata", "status", "state", "commit", "attributes", "properties", "profile") and schema.fields:
+        yield from _inner(name, schema, prose)
+    elif label := label_of(schema):
+        yield Chosen(output, f"{read}.{label}", worth)
+    elif worth > 4 and "id" in schema.fields:
+        yield Chosen(f"{output}_id", f"{read}.id", worth)
+    elif worth > 4 and name == "pull_request":
+        yield Chosen(f"is_{name}", f"{read} is not null", worth)
+
+
+def _inner(outer: str, schema: Schema, prose: int) -> Iterator[Chosen]:
+    """The best of an object that is part of the thing itself, not another thing."""
+    plain = ((name, field) for name, field in fields_of(schema).items() if not field.fields)
+    found = sorted((each for name, field in plain for each in _candidates(name, field, prose)), key=lambda c: -c.worth)
+    for each in found[:4]:
+        worth = max(each.worth, 4) if outer in ("status", "state") else each.worth - 0.2
+        yield Chosen(f"{outer}_{each.name}", each.expression.format(f"{{}}.{outer}"), worth)

@@ -1,0 +1,115 @@
+"""Drafts the tools that read: a search, and one thing with its parts."""
+
+from typing import Any
+
+from toolchef.draft.arguments import SEARCH, filters_of
+from toolchef.draft.feeds import Feeds, Part
+from toolchef.draft.filling import Filler, own_type
+from toolchef.draft.guesses import Call
+from toolchef.draft.projection import label_of
+from toolchef.draft.resources import REMARKS, Resource
+from toolchef.draft.tool import Tool
+from toolchef.draft.view import fields_of
+from toolchef.draft.words import listed, many, spoken, with_article
+
+_MOST_PARTS = 3
+_NO_CRITERIA = ("sort", "order", "include_all")
+_CRITERIA = {
+    "since": "date",
+    "created_by": "creator",
+    "assigned_by": "assignee",
+    "to": "recipient",
+}
+_POSITIONS = ("start_cursor", "cursor", "page_token", "page", "offset")
+
+
+def draft_find(tool: Tool, call: Call, feeds: Feeds | None) -> None:
+    resource, plural = tool.resource, many(tool.resource.noun)
+    given = Filler(tool, feeds).fill(call, filters_of(call))
+    scope = [given[name] for name in call.path]
+    filters = [_criterion(name) for name in tool.inputs if name not in scope and not name.startswith(_NO_CRITERIA)]
+    if not filters:
+        tool.name = tool.name.replace("find_", "list_", 1)
+    within = f" of {with_article(resource.parent.noun)}" if resource.parent and call.path else ""
+    mine = "authenticated user" in (call.view.operation.summary or "") and not call.path
+    what = f"{spoken(plural)}{within}{' of the signed-in user' if mine else ''}"
+    tool.description = (
+        f"Find {what} by {listed(filters, 'or')}." if filters else f"List the {what}, to see which exist."
+    )
+    list_rows(tool, call, given, plural)
+
+
+def _criterion(name: str) -> str:
+    return "text" if SEARCH.fullmatch(name) else _CRITERIA.get(name, name)
+
+
+def list_rows(tool: Tool, call: Call, given: dict[str, str], name: str) -> None:
+    if call.lists:
+        step = tool.step(name, call, given, take=tool.limit(spoken(name), 20), cursor=True)
+    else:
+        # The rows cannot be found, so the model has to turn the pages itself.
+        for position in [each for each in _POSITIONS if each in call.arguments and each not in given][:1]:
+            given[position] = tool.ask(
+                position, call.arguments[position].schema, "Where to go on from.", required=False
+            )
+        step = tool.step(name, call, given)
+    tool.give(name, step, call, tool.resource, 8, prose=200)
+
+
+def draft_get(tool: Tool, call: Call, feeds: Feeds | None) -> None:
+    resource = tool.resource
+    given = Filler(tool, feeds).fill(call)
+    step = tool.step(resource.noun, call, given, errors={404: not_found(resource, call, given)})
+    tool.give(resource.noun, step, call, resource, 14, prose=4000)
+    thing = f"{step}.{call.wrapper}" if call.wrapper else step
+    extras = _add_linked(tool, call, step, given, feeds) if feeds else []
+    referred = feeds.referred(resource, call) if feeds and not extras else ()
+    named = [each for each in referred if label_of(each[2].thing) and each[1].score > 0.6 * resource.score]
+    for name, other, read in named[:1]:
+        # A field that may also be expanded into an object is an id unless that is asked for.
+        key = f"str({thing}.{name})" if fields_of(call.thing)[name].variants else f"{thing}.{name}"
+        guess = f"Guess: `{name}` is the id of {with_article(other.noun)}."
+        condition = f"{thing}.{name} is not null"
+        found = tool.step(other.noun, read, {read.required[0]: key}, guess, if_=condition, on_error="skip")
+        tool.give(other.noun, found, read, other, 4)
+        extras.append(other.noun)
+    parts = [part for part in feeds.parts(resource, call) if part.call not in tool.calls] if feeds else []
+    extras += _add_parts(tool, parts[: max(0, _MOST_PARTS - len(extras))], given)
+    keys = [given[name].removeprefix(f"{resource.noun}_") for name in resource.key_arguments(call)]
+    by = listed("name" if key in (resource.noun, resource.segment) else key for key in keys)
+    along = f", with its {listed(extras)}" if extras else ""
+    tool.description = f"Read the details of one {spoken(resource.noun)} by its {by}{along}."
+
+
+def _add_parts(tool: Tool, parts: list[Part], given: dict[str, str]) -> list[str]:
+    lists = [part for part in parts if part.call.lists]
+    limit = tool.limit(spoken(lists[0].name) if len(lists) == 1 else "rows of each list", 10) if lists else None
+    for part in parts:
+        arguments = {name: given[source] for name, source in part.takes.items()} | own_type(part.resource, part.call)
+        # A single list can be read to its end. Of several, one that the login may not read should not sink the rest.
+        keys: dict[str, Any] = {"cursor": True} if lists == [part] else {"on_error": "skip"}
+        rows = tool.step(part.name, part.call, arguments, part.guess, take=limit if part.call.lists else None, **keys)
+        tool.give(part.name, rows, part.call, part.resource, 6, prose=1000 if part.resource.segment in REMARKS else 200)
+    return [part.name for part in parts]
+
+
+def _add_linked(tool: Tool, call: Call, step: str, given: dict[str, str], feeds: Feeds) -> list[str]:
+    names = []
+    for other, target, sources in list(feeds.linked(call))[:_MOST_PARTS]:
+        if any(source.startswith("$") and source[1:] not in given for source in sources.values()):
+            continue
+        arguments = {
+            name: given[source[1:]] if source.startswith("$") else f"{step}.{source}"
+            for name, source in sources.items()
+        }
+        guards = " and ".join(f"{value} is not null" for value in arguments.values() if "." in value)
+        name = many(other.noun) if target.lists else other.noun
+        found = tool.step(name, target, arguments, if_=guards, take=10 if target.lists else None, on_error="skip")
+        tool.give(name, found, target, other, 6)
+        names.append(name)
+    return names
+
+
+def not_found(resource: Resource, call: Call, given: dict[str, str]) -> str:
+    key = "/".join(f"{{{given[name]}}}" for name in resource.key_arguments(call))
+    return f"The {spoken(resource.noun)} {key} was not found."

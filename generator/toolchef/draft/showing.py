@@ -1,0 +1,147 @@
+"""Shows operations: a list of them, or one as a recipe sees it. Each is plain data first, for `--format json`."""
+
+import json
+from collections.abc import Sequence
+from textwrap import shorten
+from typing import Any
+
+from toolchef.check.model import Slot
+from toolchef.diagnostics import Diagnostic, Span, ToolchefError
+from toolchef.draft.guesses import guess_effect, is_listing
+from toolchef.draft.routes import route_of, tags_of
+from toolchef.draft.search import named, search, tagged
+from toolchef.draft.view import View, bare_api, fields_of, items_of, paging_keys, see
+from toolchef.draft.words import printable, sentence
+from toolchef.spec import Operation, Schema, Spec, load_spec
+
+Data = dict[str, Any]
+
+
+def look_up(source: str, asked: Sequence[str], tags: Sequence[str], limit: int | None) -> Data:
+    """`operation` is there if the words name one, or match only one."""
+    spec = load_spec(source)
+    exact = named(spec, asked)
+    found = [exact] if exact else search(tagged(spec, tags), asked)
+    if asked and not found:
+        message = f"no operation matches `{printable(' '.join(asked))}`"
+        raise ToolchefError(Diagnostic("no-match", message, Span(source), "give no words to list them all"))
+    shown = found[: limit or (20 if asked else None)]
+    report: Data = {"total": len(found), "operations": [_brief(each) for each in shown]}
+    if spec.unreadable:
+        report["unreadable"] = dict(spec.unreadable)
+    if asked and len(found) == 1:
+        report["operation"] = _detail(spec, found[0])
+    return report
+
+
+def _brief(operation: Operation) -> Data:
+    return {
+        "name": operation.name,
+        "method": operation.method,
+        "path": operation.path,
+        "summary": sentence(operation.summary or operation.description),
+        "tags": list(tags_of(operation)),
+        "deprecated": operation.deprecated,
+    }
+
+
+def _detail(spec: Spec, operation: Operation) -> Data:
+    view = see(bare_api(spec), operation)
+    lists = is_listing(operation)
+    paging = view.paging if lists else None
+    required = [name for name, slot in view.arguments.items() if slot.required and not (lists and view.pages_by(slot))]
+    guessed = guess_effect(operation, route_of(operation))
+    response = operation.response.schema
+    return _brief(operation) | {
+        "call": f"{operation.name}({', '.join(f'{name}={name}' for name in required)})",
+        "effect": view.endpoint.effect,
+        "idempotent": view.endpoint.idempotent,
+        "likely_effect": guessed if guessed != view.endpoint.effect else None,
+        "parameters": sorted(
+            (_parameter(view, name, slot, name in required, lists) for name, slot in view.arguments.items()),
+            key=lambda each: not each["required"],
+        ),
+        "paging": paging and paging_keys(paging) | ({"items": paging.items} if paging.items else {}),
+        "paging_problem": f"{view.refusal.message}\n{view.refusal.help or ''}" if lists and view.refusal else None,
+        "response": _type(response) if view.endpoint.response == "json" else operation.response.kind,
+        "fields": _fields(response),
+        "row_fields": _fields(view.row) if paging and view.row else [],
+    }
+
+
+def _parameter(view: View, name: str, slot: Slot, required: bool, lists: bool) -> Data:
+    pages = lists and view.pages_by(slot)
+    return {
+        "name": name,
+        "in": slot.place,
+        "type": _type(slot.schema),
+        "required": required,
+        "description": "Filled in when the step has a list key." if pages else sentence(slot.schema.description),
+    }
+
+
+def _fields(schema: Schema) -> list[Data]:
+    return [
+        {"name": name, "type": _type(each), "fields": list(fields_of(items_of(each) or each))}
+        for name, each in fields_of(schema).items()
+    ]
+
+
+def _type(schema: Schema, depth: int = 0) -> str:
+    if schema.enum:
+        return " | ".join(json.dumps(value, ensure_ascii=False) for value in schema.enum)
+    if (rows := items_of(schema)) and depth < 3:
+        return f"list of {_type(rows, depth + 1)}"
+    if schema.variants and depth < 3:
+        return " or ".join(dict.fromkeys(_type(each, depth + 1) for each in schema.variants))
+    if schema.kind == "object":
+        return schema.name or "object"
+    return f"{schema.kind} ({schema.format})" if schema.kind == "string" and schema.format else schema.kind
+
+
+def as_text(report: Data) -> str:
+    if "operation" in report:
+        return "\n".join(_detail_lines(report["operation"]))
+    rows = [
+        (each["name"], f"{each['method']} {each['path']}", "(deprecated) " * each["deprecated"] + each["summary"])
+        for each in report["operations"]
+    ]
+    lines = _columns(rows, "")
+    lines += [printable(f"{route} cannot be read: {why}") for route, why in report.get("unreadable", {}).items()]
+    count = f"{len(rows)} of {report['total']} operations" if len(rows) < report["total"] else f"{len(rows)} operations"
+    return "\n".join([*lines, "", f"{count}. Give a name to see that one in full."])
+
+
+def _detail_lines(found: Data) -> list[str]:
+    lines = [printable(f"{found['name']}: {found['method']} {found['path']}{' (deprecated)' * found['deprecated']}")]
+    lines += [found["summary"]] * bool(found["summary"])
+    lines += ["", f"  call: {found['call']}", *(["  take: 20"] if found["paging"] else []), ""]
+    effect = f"Effect: {found['effect']}, {'' if found['idempotent'] else 'not '}idempotent"
+    if likely := found["likely_effect"]:
+        effect += f". It looks like `effect: {likely}`; if so, say that under `api.operations.{found['name']}`."
+    lines.append(effect)
+    paging = ", ".join(f"{key}: {value}" for key, value in (found["paging"] or {}).items())
+    problem = (found["paging_problem"] or "").splitlines()
+    lines.append(printable(f"Paging: {{{paging}}}" if paging else f"Paging: {next(iter(problem), 'none')}"))
+    lines += [f"  {line}" for line in problem[1:] if line.isprintable()]
+    parameters = [
+        (each["name"], each["in"] + ", required" * each["required"], each["type"], each["description"])
+        for each in found["parameters"]
+    ]
+    lines += ["", "Parameters:" if parameters else "Parameters: none", *_columns(parameters, "  ")]
+    lines += ["", printable(f"Response: {found['response']}"), *_field_lines(found["fields"])]
+    return lines + (["", "Each row, with a list key:", *_field_lines(found["row_fields"])] * bool(found["row_fields"]))
+
+
+def _field_lines(fields: list[Data]) -> list[str]:
+    rows = [
+        (each["name"], each["type"], shorten(", ".join(each["fields"]), 100, placeholder=" ...")) for each in fields
+    ]
+    return _columns(rows, "  ")
+
+
+def _columns(rows: Sequence[tuple[str, ...]], indent: str) -> list[str]:
+    """One very long cell does not widen its whole column."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max((len(cell) for cell in column if len(cell) <= 56), default=0) for column in zip(*cells, strict=True)]
+    return [indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]

@@ -1,0 +1,29 @@
+"""What `init` says about a draft."""
+
+import shlex
+from textwrap import fill
+
+from toolchef.draft.drafting import Draft
+from toolchef.draft.words import printable
+
+
+def as_text(draft: Draft) -> str:
+    width = max(map(len, draft.tools))
+    lines = [f"Drafted {len(draft.tools)} tool{'s' * (len(draft.tools) > 1)} in {draft.path}:"]
+    lines += [f"  {name:{width}}  {', '.join(operations)}" for name, operations in draft.tools.items()]
+    if draft.other_tags:
+        lines += [
+            "",
+            fill(
+                printable(f"Left out; draft them with --tag: {', '.join(draft.other_tags)}"),
+                100,
+                break_on_hyphens=False,
+            ),
+        ]
+    return "\n".join(
+        [*lines, "", f"Check the guesses in it, then run: toolchef generate {shlex.quote(str(draft.path))}"]
+    )
+
+
+def as_data(draft: Draft) -> dict[str, object]:
+    return {"recipe": str(draft.path), "tools": draft.tools, "other_tags": draft.other_tags}

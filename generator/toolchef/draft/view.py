@@ -1,0 +1,78 @@
+"""One operation as the checker sees it."""
+
+from dataclasses import dataclass
+
+from toolchef import recipe
+from toolchef.check.arguments import paging_slots, supplied_slots
+from toolchef.check.endpoints import make_endpoint
+from toolchef.check.model import Api, Endpoint, Paging, Slot
+from toolchef.check.paging import settle_paging
+from toolchef.check.paging_signs import readable
+from toolchef.check.report import Report
+from toolchef.check.slots import argument_names, is_read_only
+from toolchef.diagnostics import Diagnostic, Span, ToolchefError
+from toolchef.naming import snake
+from toolchef.spec import Operation, Schema, Spec
+
+_NOWHERE = Span("")
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    endpoint: Endpoint
+    # What a call may give, by the name that it uses. Logins and read-only fields are left out.
+    arguments: dict[str, Slot]
+    # With a list key: how it pages and what a row is, or else why the checker would refuse.
+    paging: Paging | None
+    row: Schema | None
+    refusal: Diagnostic | None
+
+    @property
+    def operation(self) -> Operation:
+        return self.endpoint.operation
+
+    def pages_by(self, slot: Slot) -> bool:
+        """Whether a list key fills in this argument."""
+        return self.paging is not None and slot in paging_slots(self.endpoint, self.paging)
+
+
+def bare_api(spec: Spec) -> Api:
+    """The API of a recipe that says nothing about it."""
+    return Api(None, "API", spec, recipe.Api.model_construct())
+
+
+def see(api: Api, operation: Operation, options: recipe.OperationOptions | None = None) -> View:
+    """Raises ToolchefError if the spec is faulty here."""
+    endpoint = make_endpoint(Report(), api, operation, operation.name, options, _NOWHERE)
+    supplied = supplied_slots(endpoint)
+    arguments = {
+        name: slot for slot, name in argument_names(endpoint).items() if slot not in supplied and not is_read_only(slot)
+    }
+    report = Report()
+    settled = None
+    with report.reading_spec(_NOWHERE):
+        settled = settle_paging(report, endpoint, _NOWHERE)
+    paging, row = settled or (None, None)
+    return View(endpoint, arguments, paging, row, next(iter(report.diagnostics), None))
+
+
+def fields_of(schema: Schema) -> dict[str, Schema]:
+    """The fields that can be read, by the names that a recipe uses."""
+    found = ((snake(name), readable(field)) for name, field in schema.fields.items())
+    return {name: each for name, each in found if each and not each.write_only}
+
+
+def items_of(schema: Schema) -> Schema | None:
+    """What a list holds; None for anything else."""
+    try:
+        lists = schema.variants if all(each.kind == "array" for each in schema.variants) else ()
+        return next((each.items for each in (schema, *lists) if each.kind == "array"), None)
+    except ToolchefError:
+        return None
+
+
+def paging_keys(paging: Paging) -> dict[str, str | int]:
+    """What a recipe would write to state this paging."""
+    keys: dict[str, str | int | None] = {"style": paging.style, "param": paging.param, "next": paging.next}
+    keys |= {"start": paging.start if paging.start != 1 else None, "size": paging.size}
+    return {key: value for key, value in keys.items() if value is not None}

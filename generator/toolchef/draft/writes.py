@@ -1,0 +1,162 @@
+"""Drafts the tools that change something."""
+
+import json
+
+from toolchef.draft.arguments import content_of, is_simple
+from toolchef.draft.feeds import Feeds
+from toolchef.draft.filling import Filler
+from toolchef.draft.guesses import Call
+from toolchef.draft.projection import project
+from toolchef.draft.reads import not_found
+from toolchef.draft.resources import Resource, alike
+from toolchef.draft.routes import ACTIONS
+from toolchef.draft.tool import Tool, Unfit
+from toolchef.draft.view import fields_of
+from toolchef.draft.words import listed, many, one, sentences, spoken, vocabulary, with_article, words
+
+# What a new thing is empty without, and what is often added to one straight away.
+_CONTENTS = vocabulary("item line line_item")
+_VERBS = vocabulary("create add delete remove get list find search return retrieve permanently purchase")
+_JOBS = vocabulary("task job operation")
+_UNFINISHED = vocabulary("enqueued queued pending processing running in_progress in-progress")
+_ADDITIONS = vocabulary("label tag assignee member requested_reviewer note")
+
+
+def draft_create(tool: Tool, call: Call, feeds: Feeds | None) -> None:
+    resource = tool.resource
+    given = Filler(tool, feeds).fill(call, content_of(call))
+    if len(given) == len(call.path) and len(call.arguments) > len(call.path):
+        raise Unfit
+    step = tool.step(resource.noun, call, given)
+    key = resource.key_field(resource.key or "id", call.thing)
+    made = f"{step}.{call.wrapper}.{key}" if call.wrapper else f"{step}.{key}"
+    scope = [given[name] for name in call.path]
+    member = scope if call.route.keys else [*scope, made] if key else None
+    added = _follow_up(tool, call, member) if feeds and member else None
+    parent = resource.parent if call.path else None
+    what = with_article(resource.noun)
+    start = (
+        f"Add {with_article(resource.segment)} to {with_article(parent.noun)}"
+        if parent and tool.name.startswith("add_")
+        else None
+    )
+    start = start or f"Create {what}{f' in {with_article(parent.noun)}' if parent else ''}"
+    tool.description = f"{start}{f', and add its {spoken(added)}' if added else ''}."
+    # Creating a message may send it, and creating a ticket may buy it.
+    if (said := own_words(call)[:1]) and not said[0].startswith(("Creat", "Add")):
+        tool.description += f" {said[0]}"
+    if not call.route.keys:
+        tool.description += " Calling it again may make a second one."
+    _give_outcome(tool, call, step, member, feeds)
+
+
+def _follow_up(tool: Tool, create: Call, member: list[str]) -> str | None:
+    for child in tool.resource.children:
+        call = child.doing("create")
+        if not call or len(call.path) != len(member) or child.noun not in (*_CONTENTS, *_ADDITIONS):
+            continue
+        names = [name for name in call.required if name not in call.path] or content_of(call)[:1]
+        essential = child.noun in _CONTENTS
+        if {many(child.noun), *names} & create.arguments.keys() or not 0 < len(names) <= (3 if essential else 1):
+            continue
+        if not all(is_simple(call.arguments[name].schema) for name in names):
+            continue
+        arguments = dict(zip(call.path, member, strict=True))
+        for name in names:
+            fallback = f"The {spoken(name)} of the {spoken(child.noun)} to add."
+            arguments[name] = tool.ask(name, call.arguments[name].schema, fallback, required=essential)
+        condition = None if essential else f"{arguments[names[0]]} is not null"
+        guess = f"Guess: this belongs to making {with_article(tool.resource.noun)}."
+        step = tool.step(f"added_{child.noun}", call, arguments, guess, if_=condition)
+        if essential and alike(call.thing, tool.resource.schema):
+            tool.give(tool.resource.noun, step, call, tool.resource, 7)
+        return f"first {child.noun}" if essential else many(child.noun)
+    return None
+
+
+def draft_update(tool: Tool, call: Call, feeds: Feeds | None) -> None:
+    resource, operation = tool.resource, call.view.operation
+    optional = content_of(call)
+    body = call.view.endpoint.body
+    # A PUT of the whole thing would blank every field that the tool does not offer.
+    replaces = operation.method == "PUT" and body is not None and body.schema.origin == resource.schema.origin
+    if replaces or not optional or not feeds:
+        raise Unfit
+    given = Filler(tool, feeds).fill(call, optional)
+    guess = "" if operation.method == "PATCH" else "Guess: fields that are left out keep their values."
+    step = tool.step("updated", call, given, guess, errors={404: not_found(resource, call, given)})
+    changed = [name for name in given if name not in (*call.path, *resource.key_arguments(call))]
+    if not changed:
+        raise Unfit
+    tool.description = f"Change the {listed(changed, 'or')} of an existing {spoken(resource.noun)}."
+    _give_outcome(tool, call, step, _member(resource, call, given), feeds)
+
+
+def draft_action(tool: Tool, call: Call, feeds: Feeds | None) -> None:
+    resource = tool.resource
+    given = Filler(tool, feeds).fill(call, content_of(call, 3))
+    step = tool.step("outcome", call, given)
+    plain = f"{call.route.verb.capitalize()} one {spoken(resource.noun)} that exists already."
+    said = own_words(call)
+    tool.description = " ".join(said[:2] if len(" ".join(said).split()) > 5 else [plain])
+    _give_outcome(tool, call, step, _member(resource, call, given), feeds)
+
+
+def draft_delete(tool: Tool, call: Call, feeds: Feeds | None) -> None:
+    given = Filler(tool, feeds).fill(call)
+    guess = "Guess: 404 means that it is gone. Some APIs also answer so when access is denied."
+    step = tool.step("deletion", call, given, guess, allow=[404])
+    tool.returns = {"deleted": f"{step} is not null"}
+    tool.describe = {"deleted": "False if there was nothing to delete."}
+    said = next(
+        (each for each in own_words(call)[:1] if len(each.split()) > 5), f"Delete one {spoken(tool.resource.noun)}."
+    )
+    tool.description = f"{said} It is no error if it is already gone."
+
+
+def own_words(call: Call) -> list[str]:
+    """The spec's sentences about what an operation does. A description that opens with a caveat is passed over."""
+    operation = call.view.operation
+    summary, description = sentences(operation.summary), sentences(operation.description)
+    verbs = {*_VERBS, *ACTIONS, *words(operation.name), *words(operation.summary or "")[:1]}
+    opening = words(description[0])[0] if description else ""
+    direct = {opening, one(opening)} & verbs and not description[0].endswith("...")
+    return description if direct and len(" ".join(summary).split()) <= 5 else summary
+
+
+def _member(resource: Resource, call: Call, given: dict[str, str]) -> list[str]:
+    return [given[name] for name in dict.fromkeys([*call.path, *resource.key_arguments(call)])]
+
+
+def _await_job(tool: Tool, call: Call, step: str, feeds: Feeds) -> bool:
+    """A write that only queues work has not worked until that job has ended."""
+    if alike(call.thing, tool.resource.schema) and tool.resource.segment not in _JOBS:
+        return False
+    for name, job, read in feeds.referred(tool.resource, call):
+        status = fields_of(read.thing).get("status")
+        unfinished = [value for value in (status.enum or () if status else ()) if value in _UNFINISHED]
+        if job.segment in _JOBS and unfinished and not (call.wrapper or read.wrapper):
+            guess = f"Guess: the work is done later, by the {spoken(job.noun)} that `{name}` names."
+            waited = tool.step(job.noun, read, {read.required[0]: f"{step}.{name}"}, guess)
+            tool.steps[waited]["until"] = f"{waited}.status not in {json.dumps(unfinished)}"
+            tool.give(job.noun, waited, read, job, 7)
+            tool.description += " It waits for the outcome."
+            return True
+    return False
+
+
+def _give_outcome(tool: Tool, call: Call, step: str, member: list[str] | None, feeds: Feeds | None) -> None:
+    """The write's own answer if that shows the thing, and otherwise the thing as it is read afterwards."""
+    resource, get = tool.resource, tool.resource.doing("get")
+    if tool.returns or (feeds and _await_job(tool, call, step, feeds)):
+        return
+    shows = len(project(call.thing, 7)) > 2
+    wanted = list(dict.fromkeys([*get.path, *resource.key_arguments(get), *get.required])) if get else []
+    if feeds and get and member and len(wanted) == len(member) and get.thing.fields and not shows:
+        step = tool.step("latest", get, dict(zip(wanted, member, strict=True)), on_error="skip")
+        tool.give(resource.noun, step, get, resource, 7)
+    elif call.view.endpoint.response == "content":
+        tool.returns = {"done": "true"}
+    else:
+        same = alike(call.thing, resource.schema)
+        tool.give(resource.noun if same else "outcome", step, call, resource, 7)
