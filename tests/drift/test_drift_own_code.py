@@ -3,6 +3,7 @@
 import hmac
 import json
 import os
+import runpy
 import subprocess
 import sys
 from contextlib import closing
@@ -80,9 +81,9 @@ def test_a_file_in_another_encoding_keeps_its_text(tmp_path):
     recipe = write_examples(tmp_path)
     source = "# coding: latin-1\n" + EXAMPLES["money.py"].replace("EUR", "£")
     (tmp_path / "money.py").write_text(source, encoding="latin-1")
-    copy = {}
-    exec(toolchef.generate(recipe)["src/shop_mcp/python.py"].encode(), copy)
-    assert copy["euros"](150) == "1.50 £"
+    copy = tmp_path / "copy.py"
+    copy.write_bytes(toolchef.generate(recipe)["src/shop_mcp/python.py"].encode())
+    assert runpy.run_path(copy)["euros"](150) == "1.50 £"
 
 
 def test_the_generated_tests_pass_and_notice_a_wrong_route(tmp_path):
