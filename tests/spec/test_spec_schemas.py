@@ -81,6 +81,11 @@ def test_items_of_several_types(tmp_path, written):
     assert [variant.kind for variant in schema(tmp_path, written).items.variants] == ["string", "integer"]
 
 
+def test_an_enum_beside_a_choice_of_constants_narrows_it(tmp_path):
+    kinds = {"type": "integer", "oneOf": [{"const": number} for number in (1, 2, 3)]}
+    assert schema(tmp_path, {"enum": [2], "allOf": [ref("Kinds")]}, Kinds=kinds).enum == (2,)
+
+
 def test_a_list_of_items_without_a_type_is_the_choice_itself(tmp_path):
     either = schema(tmp_path, {"items": [obj(name=STR), array(INT), {"type": "null"}]})
     assert [variant.kind for variant in either.variants] == ["object", "array"]

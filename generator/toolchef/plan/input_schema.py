@@ -34,17 +34,19 @@ class _Detail:
     text: int
     nested_text: int
     enum: int
-    # How many levels of objects below the root keep all their properties, and whether the rest keep the required ones.
+    # How many levels of objects below the root keep all their properties, and how many more keep the required ones.
     depth: int = 0
-    keeps_required: bool = True
+    required_depth: int = _DEEPEST
 
 
 _FALLBACKS = (
     _Detail(1000, 200, 1000),
     _Detail(300, 0, 1000),
-    _Detail(100, 0, 100),
-    _Detail(0, 0, 30),
-    _Detail(0, 0, 30, keeps_required=False),
+    _Detail(300, 0, 1000, required_depth=2),
+    _Detail(100, 0, 100, required_depth=2),
+    _Detail(100, 0, 100, required_depth=1),
+    _Detail(100, 0, 100, required_depth=0),
+    _Detail(0, 0, 30, required_depth=0),
 )
 
 
@@ -194,8 +196,7 @@ class _Publisher:
 
     def _object(self, schema: Schema, depth: int, inside: tuple[str, ...]) -> JsonSchema:
         published: JsonSchema = {"type": "object"}
-        too_deep = depth <= (-_DEEPEST if self.detail.keeps_required else 0)
-        if too_deep or (schema.origin and schema.origin in inside):
+        if depth <= -self.detail.required_depth or (schema.origin and schema.origin in inside):
             return published
         inside = (*inside, schema.origin)
         shown = ((name, field) for name, field in schema.fields.items() if depth > 0 or field.required)

@@ -119,6 +119,12 @@ def _enums(parts: Sequence[Node]) -> list[list[Any]]:
     return constants + [values for values in listed if values]
 
 
+def enums_exclude(parts: Sequence[Node], others: Sequence[Node]) -> bool:
+    """Whether the two list their values, and have none in common."""
+    pairs = ((ours, theirs) for ours in _enums(parts) for theirs in _enums(others))
+    return any(not any(value in theirs for value in ours) for ours, theirs in pairs)
+
+
 def constrain(schema: Schema, parts: Sequence[Node], *, is_only_kind: bool) -> Schema:
     """Adds the constraints that apply to the schema's kind."""
     patterns = stated(parts, "pattern") if schema.kind == "string" else []

@@ -9,7 +9,16 @@ from itertools import count
 from toolchef.diagnostics import ToolchefError
 from toolchef.spec.composition import Subtypes, name_of, parts_of, shaping
 from toolchef.spec.document import Document, Node
-from toolchef.spec.keywords import SCALARS, annotate, constrain, listed_alternatives, read_kinds, required_names, stated
+from toolchef.spec.keywords import (
+    SCALARS,
+    annotate,
+    constrain,
+    enums_exclude,
+    listed_alternatives,
+    read_kinds,
+    required_names,
+    stated,
+)
 from toolchef.spec.model import ANY, Field, Kind, Schema
 from toolchef.spec.unions import NULL, unite, unite_later
 
@@ -39,7 +48,8 @@ class SchemaReader:
             raise parts[-1].error("`oneOf` and `anyOf` combine into too many alternatives")
         for choice in _choices(parts):
             if choice not in decided and (alternatives := _open_alternatives(choice, parts)):
-                variants = [self._variant(node, parts, decided | {choice}, work) for node in alternatives]
+                possible = [node for node in alternatives if not enums_exclude(parts, parts_of([node]))]
+                variants = [self._variant(node, parts, decided | {choice}, work) for node in possible or alternatives]
                 schema = unite(variants)
                 if schema.kind == "union" or not schema.name:
                     schema = replace(schema, name=_name([part for part in own if _leads_to(part, choice)]))
