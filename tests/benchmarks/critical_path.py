@@ -5,6 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from figures import Figures, Goal
+
 from harness import Api, Project, Reply
 from specs import shop
 
@@ -64,7 +66,7 @@ def orders_page(request):
     return Reply(200, {"data": [{"id": n} for n in range(start, end)], "next_cursor": str(end)}, delay=LATENCY)
 
 
-def main():
+def measure():
     with tempfile.TemporaryDirectory() as folder, Api() as api, Project(Path(folder), api) as project:
         thing = Reply(200, {"id": 1, "status": "open", "state": "open", "text": "x"}, delay=LATENCY)
         for route in (
@@ -78,7 +80,8 @@ def main():
         api.on("GET /orders/{id}/shipments", Reply(200, [{"carrier": "a"}], delay=LATENCY))
         api.on("GET /orders", orders_page)
         server = project.serve(shop(), TOOLS)
-        print("| Tool | Critical path | Median | Ratio | Requests | Fewest possible |\n|---|---|---|---|---|---|")
+        table = [["Tool", "Critical path", "Median", "Ratio", "Requests", "Fewest possible"]]
+        ratios = []
         for name, (chain, fewest) in IDEAL.items():
             server.ok(name)
             api.requests.clear()
@@ -90,10 +93,7 @@ def main():
                 assert not result.get("isError"), result
             median, path = statistics.median(seconds), chain * LATENCY
             requests = len(api.requests) / RUNS
-            print(
-                f"| `{name}` | {path * 1000:.0f} ms | {median * 1000:.0f} ms | {median / path:.2f} | {requests:g} | {fewest} |"
-            )
-
-
-if __name__ == "__main__":
-    main()
+            ratios.append(median / path)
+            times = [f"{path * 1000:.0f} ms", f"{median * 1000:.0f} ms", f"{median / path:.2f}"]
+            table.append([f"`{name}`", *times, f"{requests:g}", fewest])
+    return Figures([table], [Goal("A tool's time ÷ its critical path, at worst", max(ratios), 1.15)])
