@@ -24,7 +24,19 @@ def too_repetitive(span: Span) -> ToolchefError:
 
 
 def malformed(span: Span, message: str) -> ToolchefError:
-    return ToolchefError(Diagnostic("spec-syntax", message, span, "the file must be JSON or YAML, plain or gzipped"))
+    help = unseen_cause(span.source_line) or "the file must be JSON or YAML, plain or gzipped"
+    return ToolchefError(Diagnostic("spec-syntax", message, span, help))
+
+
+def unseen_cause(line: str) -> str | None:
+    """The fix for what pasting or an editor does to a line of YAML."""
+    if line.startswith("```"):
+        return "remove the Markdown fence around the spec"
+    if line.lstrip(" ").startswith("\t"):
+        return "YAML is indented with spaces, and this line has a tab"
+    if ":\u00a0" in line or line.lstrip(" ").startswith("\u00a0"):
+        return "replace the no-break space (U+00A0) with a plain one"
+    return None
 
 
 def check_depth(value: object, name: str) -> None:

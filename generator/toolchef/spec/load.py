@@ -9,13 +9,14 @@ from typing import Any
 
 from toolchef.diagnostics import Diagnostic, Span, ToolchefError
 from toolchef.spec.document import Document
+from toolchef.spec.limits import unseen_cause
 from toolchef.spec.model import Spec
 from toolchef.spec.operations import Listing
 from toolchef.spec.parse import parse
 from toolchef.spec.security import read_schemes
 from toolchef.spec.servers import read_base
 from toolchef.spec.slicing import cut_slice
-from toolchef.spec.source import read_source
+from toolchef.spec.source import Source, read_source
 
 _VERSIONS = {"openapi": r"3(\.[012](\..*)?)?", "swagger": r"2(\.0(\.0)?)?"}
 _SUPPORTED = "toolchef reads Swagger 2.0 and OpenAPI 3.0 to 3.2, as JSON or YAML"
@@ -34,7 +35,7 @@ def load_spec(source: str | Path, overlays: Sequence[str | Path] = (), *, remote
 
         for overlay in overlays:
             apply_overlay(value, overlay)
-    _check_version(value, file.name)
+    _check_version(value, file)
 
     document = Document(file, value, remote_references=remote_references)
     base_url, base_path = read_base(document)
@@ -50,7 +51,7 @@ def load_spec(source: str | Path, overlays: Sequence[str | Path] = (), *, remote
     )
 
 
-def _check_version(value: Any, name: str) -> None:
+def _check_version(value: Any, file: Source) -> None:
     key = next((key for key in _VERSIONS if isinstance(value, dict) and value.get(key) is not None), None)
     if value is None:
         problem = "the file is empty"
@@ -62,7 +63,9 @@ def _check_version(value: Any, name: str) -> None:
         problem = f"`{key}: {str(value[key])[:40]}` is not a supported version"
     else:
         return
-    raise ToolchefError(Diagnostic("not-a-spec", problem, Span(name), _SUPPORTED))
+    version_line = re.search(rb"^(openapi|swagger).{0,40}", file.content, re.MULTILINE)
+    cause = unseen_cause(version_line[0].decode(errors="replace")) if version_line else None
+    raise ToolchefError(Diagnostic("not-a-spec", problem, Span(file.name), cause or _SUPPORTED))
 
 
 def _title(document: Document) -> str:
