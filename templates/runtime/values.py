@@ -20,7 +20,7 @@ def need(value: T | None, expression: str) -> T:
     return value
 
 
-def maybe(value: T | None, then: Callable[[T], U]) -> U | None:
+def maybe(value: T | None, then: Callable[[T], U | None]) -> U | None:
     return None if value is None else then(value)
 
 

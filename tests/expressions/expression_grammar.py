@@ -29,7 +29,7 @@ FORMS = {
         *("b64decode(b64encode(<text>))", "str(<integer>)", "str(<boolean>)", "str(<instant>)", "str(<day>)"),
         *("(<text> or <text>)", "(<text> and <text>)", "dict(a=<text>, b=<integer>).a", "min(<text>, <text>)"),
         *('f"<{<text>}> {<integer>}"', 'f"{<boolean>}{<day>}"', 'f"{<number>:.2f}"', 'f"{<instant>:%d %H}"'),
-        "dict(tea='green', a='b')[<text>]",
+        "dict(tea='green', a='b')[str(<text>)]",
     ],
     "integer": [
         *(f"(<integer> {operator} <integer>)" for operator in ("+", "-", "*")),

@@ -18,6 +18,8 @@ from support.typed import assert_clean_and_typed
 
 pytestmark = pytest.mark.xdist_group("random expressions")
 SEED, COUNT = (int(os.environ.get(f"EXPRESSION_{name}", default)) for name, default in (("SEED", 0), ("COUNT", 40)))
+# Here mypy infers a generic helper's type from its surroundings.
+HARD_TO_INFER = ["len(t.name.split(opt))", "1 if word and days(n) // days(1) else 2", "word or unix(t.seen) + 1"]
 PLACES = {
     "result": lambda source, kind: tool(returns={"value": source}),
     "value": lambda source, kind: tool({"v": {"value": source}}, {"value": "v"}),
@@ -42,9 +44,18 @@ def things(text, integer, number, stamp, day, odd):
 
     part = record(name=text, size=integer, tags=list_of(text))
     return record(
-        name=text, count=integer, price=number, done=st.booleans(), seen=stamp, day=day,
-        state=st.sampled_from(["open", "closed"]), tags=list_of(text), sizes=list_of(integer),
-        owner=part, parts=st.lists(part, max_size=3), totals=record(a=integer, b=integer),
+        name=text,
+        count=integer,
+        price=number,
+        done=st.booleans(),
+        seen=stamp,
+        day=day,
+        state=st.sampled_from(["open", "closed"]),
+        tags=list_of(text),
+        sizes=list_of(integer),
+        owner=part,
+        parts=st.lists(part, max_size=3),
+        totals=record(a=integer, b=integer),
         meta=record(s=text, n=integer, xs=list_of(integer), k=record(deep=text)) | odd,
     )
 
@@ -76,6 +87,7 @@ def batch(tmp_path_factory):
     random, folder = Random(SEED), tmp_path_factory.mktemp("expressions")
     sources = [(kind, filled(random, form, kind, 1 + SEED % 3)) for kind, forms in FORMS.items() for form in forms]
     sources += [(kind, expression(random, kind, 3)) for kind in random.choices(list(FORMS), k=COUNT)]
+    sources += [("anything", source) for source in HARD_TO_INFER]
     cases = {}
     for index, (kind, source) in enumerate(sources):
         places = ["result", "value", *(["argument", "argument from a step"] if kind in BODY["properties"] else [])]

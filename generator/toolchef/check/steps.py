@@ -7,12 +7,13 @@ from toolchef import recipe
 from toolchef.check.calls import check_call
 from toolchef.check.conversions import as_list
 from toolchef.check.expressions import check_condition, check_expression, check_text
+from toolchef.check.gaps import needed
 from toolchef.check.model import Action, Block, Check, Confirm, OperationCall, Poll, Step, ToolCall, Value, writes
 from toolchef.check.named_calls import names_a_call
 from toolchef.check.results import check_returns
 from toolchef.check.scope import Scope
 from toolchef.check.selection import check_selection, has_list_keys
-from toolchef.check.tree import Comprehension, Const, DictLiteral, Expr, Format, Name, Need, Origin, Variable, broken
+from toolchef.check.tree import Comprehension, Const, DictLiteral, Expr, Format, Name, Origin, Variable, broken
 from toolchef.check.types import (
     BOOLEAN,
     STRING,
@@ -25,7 +26,6 @@ from toolchef.check.types import (
     describe,
     from_response,
     nullable,
-    present,
 )
 from toolchef.diagnostics import Span
 from toolchef.naming import singular
@@ -177,12 +177,7 @@ def _without_gaps(question: Expr) -> Expr:
     """The user must not be asked to agree to a question with a piece missing."""
     if not isinstance(question, Format):
         return question
-    parts = (
-        (Need(part[0], type=present(part[0].type), origin=part[0].origin), part[1])
-        if not isinstance(part, str) and part[0].type.optional
-        else part
-        for part in question.parts
-    )
+    parts = (part if isinstance(part, str) else (needed(part[0]), part[1]) for part in question.parts)
     return replace(question, parts=tuple(parts))
 
 

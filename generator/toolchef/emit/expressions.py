@@ -227,9 +227,12 @@ class Writer:
     def _logic(self, value: tree.Logic, write: Callable[["Writer", Expr], Code]) -> Code:
         left = write(self, value.left)
         facts = as_test(left)
+        right = write(self.knowing(facts.if_true if value.operator == "and" else facts.if_false), value.right)
+        if isinstance(value.type, Json) and right.level == Level.ATOM and right.text.startswith("maybe("):
+            # mypy would expect the lambda to give the type of the left side.
+            right = Code(call("cast", "Json", right), nullable=True)
         if value.operator == "and":
-            return conjunction(facts, as_test(write(self.knowing(facts.if_true), value.right)))
-        right = write(self.knowing(facts.if_false), value.right)
+            return conjunction(facts, as_test(right))
         return Code(
             f"{left.at(Level.OR)} or {right.at(Level.OR)}",
             Level.OR,

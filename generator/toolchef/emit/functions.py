@@ -115,8 +115,8 @@ def _of_lists(writer: Operands, name: str, operands: tuple[Expr, ...]) -> Code |
             return Code(
                 call(name[:3], *([_present_items(writer, rows)] if any(code.may_be_none for code in codes) else codes))
             )
-        case "concatenate", (left, right):
-            return Code(f"[*{writer.rows(left).at(Level.SUM)}, *{writer.rows(right).at(Level.SUM)}]")
+        case "concatenate", _:
+            return Code(f"[{', '.join(item for rows in operands for item in _spliced(writer, rows))}]")
         case "sublist", (rows, *limits):
             return Code(writer.rows(rows).at(Level.ATOM) + _slice([writer.write(limit) for limit in limits]))
         case "join", (separator, rows):
@@ -127,6 +127,16 @@ def _of_lists(writer: Operands, name: str, operands: tuple[Expr, ...]) -> Code |
                 keeping=[1],
             )
     return None
+
+
+def _spliced(writer: Operands, rows: Expr) -> list[str]:
+    """A list as a part of a longer list's display."""
+    match rows:
+        case ListLiteral(items, False):
+            return [str(writer.write(item)) for item in items]
+        case Apply("concatenate", sides):
+            return [item for side in sides for item in _spliced(writer, side)]
+    return [f"*{writer.rows(rows).at(Level.SUM)}"]
 
 
 def _joinable(items: Code, rows: Expr, texts: bool) -> str:
