@@ -42,6 +42,20 @@ class Lookup:
     filter: str | None
 
 
+@dataclass(frozen=True)
+class Reference:
+    """A field that holds the id of a member of `resource`, and the call that reads that member."""
+
+    field: str
+    resource: Resource
+    call: Call
+    as_text: bool
+
+    def arguments(self, holder: str) -> dict[str, str]:
+        value = f"{holder}.{self.field}"
+        return {self.call.required[0]: f"str({value})" if self.as_text else value}
+
+
 class Feeds:
     def __init__(self, resources: list[Resource]) -> None:
         self._resources = sorted(resources, key=lambda resource: -resource.score)
@@ -62,16 +76,15 @@ class Feeds:
             and set(part.call.required) <= part.takes.keys()
         }
 
-        telling = () if is_container(resource) else _TELLING
+        telling = ("member",) if is_container(resource) else _TELLING
 
         def rank(part: Part) -> tuple[int, float, int]:
             noun = words(one(part.name))[-1]
             return telling.index(noun) if noun in telling else len(telling), -part.resource.interest, len(part.name)
 
-        ranked: list[Part] = []
-        for part in sorted(useful.values(), key=rank):
-            if not any(part.call.thing.origin == other.call.thing.origin != "" for other in ranked):
-                ranked.append(part)
+        # Of `members` and `public_members`, which hold the same rows, the shorter name is the whole.
+        longest_first = sorted(useful.values(), key=lambda part: -len(part.name))
+        ranked = sorted({part.call.thing.origin or part.name: part for part in longest_first}.values(), key=rank)
         # Among many parts, one that is neither telling nor central is noise.
         central = [p for p in ranked if rank(p)[0] < len(telling) or p.resource.interest > 0.6 * resource.score]
         return central or (ranked if len(ranked) < 4 else ranked[:1])
@@ -126,8 +139,7 @@ class Feeds:
                 if given and set(target.required) <= given.keys() <= target.arguments.keys():
                     yield resource, target, given
 
-    def referred(self, resource: Resource, get: Call) -> Iterator[tuple[str, Resource, Call]]:
-        """The fields that hold only the id of something else, with the call that reads it."""
+    def referred(self, resource: Resource, get: Call) -> Iterator[Reference]:
         fields = fields_of(get.thing)
         for other in self._resources:
             read = other.doing("get")
@@ -135,10 +147,12 @@ class Feeds:
                 continue
             kind = read.arguments[read.required[0]].schema.kind
             for name, schema in fields.items():
-                fits = kind in (schema.kind, *(each.kind for each in schema.variants))
+                # A field that can be expanded into an object is an id unless that is asked for.
+                as_text = kind == "string" and (schema.kind == "integer" or kind in (v.kind for v in schema.variants))
+                fits = kind == schema.kind or as_text
                 embedded = name != other.noun and other.noun in fields
                 if fits and self._names(name, other) and not embedded:
-                    yield name, other, read
+                    yield Reference(name, other, read, as_text)
 
     def lookup(self, name: str, schema: Schema, call: Call) -> Lookup | None:
         """For an argument of `call` that takes an id, or a list of them."""

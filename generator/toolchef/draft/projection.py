@@ -82,6 +82,11 @@ def label_of(schema: Schema) -> str | None:
     return next((name for name in LABELS if name in fields and fields[name].kind == "string"), None)
 
 
+def is_unix_time(schema: Schema) -> bool:
+    said = f"{schema.format} {(schema.description or '')[:200]}".lower()
+    return schema.kind == "integer" and bool(re.search("unix|epoch", said)) and not re.search("milli|nano|micro", said)
+
+
 def _worth(name: str, schema: Schema) -> float:
     known = next((worth for pattern, worth in _WORTH if pattern.fullmatch(name)), None)
     if known:
@@ -97,14 +102,20 @@ def _candidates(name: str, schema: Schema, prose: int) -> Iterator[Chosen]:
     if not worth or schema.deprecated or SECRET.search(name) or len(schema.enum or ()) == 1:
         return
     if name in ("notes", "next_cursor"):
-        output = f"its_{name}"
+        output = f"own_{name}"
     rows = items_of(schema)
-    if schema.format == "unix-time":
+    if is_unix_time(schema):
         yield Chosen(output, f"datetime({read})", worth)
     elif schema.kind == "string" and _PROSE.fullmatch(name) and schema.bounds.get("maxLength", prose + 1) > prose:
         yield Chosen(output, f"truncate({read}, {prose})", worth)
+    elif {"string", "object"} <= {each.kind for each in schema.variants}:
+        # It is an id, unless the request asks for it to be expanded.
+        expandable = any("id" in each.fields for each in schema.variants)
+        yield Chosen(output, f"str({read})" if expandable else read, worth)
     elif schema.kind in _SCALARS or any(each.kind == "string" for each in schema.variants):
-        measured = schema.kind in ("integer", "number") and re.search(r"amount|^total$|price|balance|size|time", name)
+        measured = schema.kind in ("integer", "number") and re.search(
+            r"amount|^total$|price|balance|size|time|_at$|^created$", name
+        )
         if schema.format != "binary":
             yield Chosen(output, read, worth, gist(schema.description) if measured else "")
     elif rows and rows.kind == "string":

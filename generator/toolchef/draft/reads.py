@@ -9,7 +9,6 @@ from toolchef.draft.guesses import Call
 from toolchef.draft.projection import label_of
 from toolchef.draft.resources import REMARKS, Resource
 from toolchef.draft.tool import Tool
-from toolchef.draft.view import fields_of
 from toolchef.draft.words import listed, many, spoken, with_article
 
 _MOST_PARTS = 3
@@ -61,24 +60,28 @@ def draft_get(tool: Tool, call: Call, feeds: Feeds | None) -> None:
     given = Filler(tool, feeds).fill(call)
     step = tool.step(resource.noun, call, given, errors={404: not_found(resource, call, given)})
     tool.give(resource.noun, step, call, resource, 14, prose=4000)
-    thing = f"{step}.{call.wrapper}" if call.wrapper else step
     extras = _add_linked(tool, call, step, given, feeds) if feeds else []
-    referred = feeds.referred(resource, call) if feeds and not extras else ()
-    named = [each for each in referred if label_of(each[2].thing) and each[1].score > 0.6 * resource.score]
-    for name, other, read in named[:1]:
-        # A field that may also be expanded into an object is an id unless that is asked for.
-        key = f"str({thing}.{name})" if fields_of(call.thing)[name].variants else f"{thing}.{name}"
-        guess = f"Guess: `{name}` is the id of {with_article(other.noun)}."
-        condition = f"{thing}.{name} is not null"
-        found = tool.step(other.noun, read, {read.required[0]: key}, guess, if_=condition, on_error="skip")
-        tool.give(other.noun, found, read, other, 4)
-        extras.append(other.noun)
+    if feeds and not extras:
+        extras = _add_referred(tool, call, f"{step}.{call.wrapper}" if call.wrapper else step, feeds)
     parts = [part for part in feeds.parts(resource, call) if part.call not in tool.calls] if feeds else []
     extras += _add_parts(tool, parts[: max(0, _MOST_PARTS - len(extras))], given)
     keys = [given[name].removeprefix(f"{resource.noun}_") for name in resource.key_arguments(call)]
     by = listed("name" if key in (resource.noun, resource.segment) else key for key in keys)
     along = f", with its {listed(extras)}" if extras else ""
     tool.description = f"Read the details of one {spoken(resource.noun)} by its {by}{along}."
+
+
+def _add_referred(tool: Tool, call: Call, holder: str, feeds: Feeds) -> list[str]:
+    """Puts a name to the one id that matters most, such as an order's customer."""
+    for each in feeds.referred(tool.resource, call):
+        other = each.resource
+        if label_of(each.call.thing) and other.score > 0.6 * tool.resource.score:
+            guess = f"Guess: `{each.field}` is the id of {with_article(other.noun)}."
+            condition = f"{holder}.{each.field} is not null"
+            step = tool.step(other.noun, each.call, each.arguments(holder), guess, if_=condition, on_error="skip")
+            tool.give(other.noun, step, each.call, other, 4)
+            return [other.noun]
+    return []
 
 
 def _add_parts(tool: Tool, parts: list[Part], given: dict[str, str]) -> list[str]:

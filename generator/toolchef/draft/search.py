@@ -63,6 +63,8 @@ def search(operations: Sequence[Operation], asked: Sequence[str]) -> list[Operat
         extra = sum(weight > 1 for weight in weights.values())
         score = sum(hit * rare for hit, rare in zip(hits, rarity, strict=True)) / (1 + 0.08 * extra)
         score *= 1.1 if operation.method == "GET" else 1
+        # "orders" asks for the list before the single order.
+        score *= 1.3 if operation.path.rpartition("/")[2].lower() in map(str.lower, asked) else 1
         scored.append((sum(map(bool, hits)), score / (2 if operation.deprecated else 1), operation))
     most = max((matched for matched, _, _ in scored), default=0)
     best = sorted((each for each in scored if each[0] == most > 0), key=lambda each: -each[1])

@@ -115,7 +115,7 @@ def _stands_alone(call: Call, drafted: list[Task], covered: set[str]) -> bool:
     endpoint, last = call.view.endpoint, shape_of(call.view.operation.path)[-1:]
     if any(task.call is call or task.call.route.role == call.route.role != "other" for task in drafted):
         return False
-    if call.thing.origin in covered and not call.lists and last != ("me",):
+    if {call.thing.origin, call.view.operation.response.schema.origin} & covered and not call.lists and last != ("me",):
         return False
     if endpoint.effect == "read":
         return endpoint.response != "content"

@@ -7,7 +7,7 @@ from typing import Any
 
 from toolchef.draft.arguments import essentials, simple_variant
 from toolchef.draft.guesses import Call
-from toolchef.draft.projection import SECRET, project, written
+from toolchef.draft.projection import SECRET, is_unix_time, project, written
 from toolchef.draft.resources import Resource
 from toolchef.draft.view import items_of
 from toolchef.draft.words import gist, one, printable, spoken
@@ -61,7 +61,7 @@ class Tool:
         if not required:
             keys["optional"] = True
         description = gist(schema.description) or fallback
-        if schema.format == "unix-time" and "second" not in description:
+        if is_unix_time(schema) and "second" not in description:
             description += " In Unix seconds."
         if not required and isinstance(schema.default, str) and schema.default in (schema.enum or ()):
             description += "" if "default" in description.lower() else f" The default is {printable(schema.default)}."
@@ -89,7 +89,8 @@ class Tool:
         whole = self.resource.noun
         without = (whole, f"{whole}_id") if of is not self.resource and call.lists else ()
         source = f"{step}.{call.wrapper}" if call.wrapper else step
-        name = f"its_{name}" if name in ("notes", *self.returns) else name
+        # The server's own remarks go under `notes`.
+        name = "note_list" if name == "notes" else f"related_{name}" if name in self.returns else name
         chosen = project(call.thing, most, keys=[key] if key else [], without=without, prose=prose)
         self.returns[name] = {"from": source, "fields": written(chosen)} if chosen else source
         self.describe |= {f"{name}.{each.name}": each.unit for each in chosen if each.unit}

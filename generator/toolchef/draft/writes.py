@@ -130,14 +130,15 @@ def _member(resource: Resource, call: Call, given: dict[str, str]) -> list[str]:
 
 def _await_job(tool: Tool, call: Call, step: str, feeds: Feeds) -> bool:
     """A write that only queues work has not worked until that job has ended."""
-    if alike(call.thing, tool.resource.schema) and tool.resource.segment not in _JOBS:
+    if (get := tool.resource.doing("get")) and alike(call.thing, get.thing):
         return False
-    for name, job, read in feeds.referred(tool.resource, call):
+    for each in feeds.referred(tool.resource, call):
+        job, read = each.resource, each.call
         status = fields_of(read.thing).get("status")
         unfinished = [value for value in (status.enum or () if status else ()) if value in _UNFINISHED]
         if job.segment in _JOBS and unfinished and not (call.wrapper or read.wrapper):
-            guess = f"Guess: the work is done later, by the {spoken(job.noun)} that `{name}` names."
-            waited = tool.step(job.noun, read, {read.required[0]: f"{step}.{name}"}, guess)
+            guess = f"Guess: the work is done later, by the {spoken(job.noun)} that `{each.field}` names."
+            waited = tool.step(job.noun, read, each.arguments(step), guess)
             tool.steps[waited]["until"] = f"{waited}.status not in {json.dumps(unfinished)}"
             tool.give(job.noun, waited, read, job, 7)
             tool.description += " It waits for the outcome."

@@ -1,0 +1,135 @@
+"""Drafts of real products' specs. One worker makes each once, and the tests share them."""
+
+import tarfile
+from functools import cache
+
+import pytest
+from draft_specs import calls
+from ruamel.yaml import YAML
+
+from support.gitea_seed import MANY, OPEN_BUGS, PULL_REQUEST, QUESTIONS
+from support.sample_client import sample
+from toolchef import generate
+from toolchef.compiler import compile_recipe
+from toolchef.draft.drafting import draft_recipe, write_draft
+from toolchef.draft.showing import look_up
+from toolchef.lint import lint_recipe
+from toolchef.mock.suite import run_mocked
+
+pytestmark = pytest.mark.xdist_group("gitea")
+
+SPECS = {
+    "box": "box.json.gz",
+    "digitalocean": "digitalocean.tar.gz",
+    "discord": "discord.json.gz",
+    "docker": "docker-engine.yaml.gz",
+    "gitea": "gitea-1.25.5.json.gz",
+    "github": "github-2026-10.json.gz",
+    "kinto": "kinto-26.5.0.json",
+    "kubernetes": "kubernetes-batch-v1.json.gz",
+    "meilisearch": "meilisearch.json.gz",
+    "museum": "museum.yaml",
+    "notion": "notion.json",
+    "openai": "openai.yaml.gz",
+    "petstore": "petstore-3.yaml",
+    "qdrant": "qdrant.json.gz",
+    "slack": "slack-web.json.gz",
+    "stripe": "stripe-2023-09.yaml.gz",
+    "twilio": "twilio-api-v2010-2026-04.json.gz",
+}
+
+
+@pytest.fixture(scope="module")
+def draft_of(real_specs, tmp_path_factory):
+    @cache
+    def draft(product):
+        folder, spec = tmp_path_factory.mktemp(product), real_specs / SPECS[product]
+        if product == "digitalocean":
+            with tarfile.open(spec) as archive:
+                archive.extractall(folder, filter="data")
+            spec = folder / "digitalocean/DigitalOcean-public.v2.yaml"
+        made = draft_recipe(str(spec), folder / "recipe.yaml")
+        write_draft(made)
+        return made
+
+    return draft
+
+
+@pytest.mark.parametrize("product", SPECS)
+def test_a_draft_generates_and_passes_lint_and_its_mock_test(draft_of, product):
+    draft = draft_of(product)
+    assert 5 <= len(draft.tools) <= 20
+    assert lint_recipe(draft.path, None).passes(strict=False)
+    # This generates the server, and runs it.
+    report = run_mocked(compile_recipe(draft.path).sound_plan(), None)
+    assert report.passed(False), "\n".join(report.lines())
+
+
+def test_a_third_of_all_drafted_tools_have_several_steps(draft_of):
+    steps = [len(each) for product in SPECS for each in draft_of(product).tools.values()]
+    assert sum(count > 1 for count in steps) >= len(steps) / 3
+
+
+@pytest.mark.parametrize(
+    ("product", "expected"),
+    [
+        ("gitea", "find_issues get_issue create_issue add_issue_comment get_pull_request merge_pull_request"),
+        ("github", "find_issues get_issue create_issue add_issue_comment get_pull_request find_commits"),
+        ("stripe", "find_customers get_customer find_invoices get_subscription create_payment_intent"),
+        ("box", "search_content get_file get_folder create_folder create_comment find_users"),
+    ],
+)
+def test_a_large_spec_gives_its_central_tools_and_lists_other_tags(draft_of, product, expected):
+    assert set(expected.split()) <= draft_of(product).tools.keys()
+    assert len(draft_of(product).other_tags) > 3
+
+
+def test_a_stripe_subscription_is_made_for_an_email_and_a_price(draft_of):
+    tool = YAML(typ="safe").load(draft_of("stripe").text)["tools"]["create_subscription"]
+    assert calls(tool)[0] == "get_customers(email=customer_email)"
+    assert "customer=customer.id" in calls(tool)[1]
+    assert 'items=[{"price": item_price}]' in calls(tool)[1]
+
+
+def test_words_find_one_of_over_a_thousand_operations(real_specs):
+    found = look_up(str(real_specs / SPECS["github"]), ["list", "pull", "request", "reviews"], (), None)
+    assert found["operations"][0]["name"] == "pulls_list_reviews"
+
+
+def test_every_read_only_tool_of_the_gitea_draft_works_on_real_gitea(draft_of, gitea, tmp_path):
+    for name, text in generate(draft_of("gitea").path).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    here = {"owner": "alice", "repo": "widgets"}
+    gitea.post("/orgs", {"username": "drafters"})
+    with sample("gitea", tmp_path, BASE_URL=gitea.url, TOKEN=gitea.token, READ_ONLY="1") as client:
+        results = {}
+
+        def ok(tool, **arguments):
+            results[tool] = client.ok(tool, **arguments)
+            assert "notes" not in results[tool]
+            return results[tool]
+
+        assert [each["full_name"] for each in ok("find_repositories", query="widg")["repositories"]] == [
+            "alice/widgets"
+        ]
+        assert ok("get_repository", **here)["repository"]["default_branch"] == "main"
+        assert [each["number"] for each in ok("find_issues", **here, query="gearbox")["issues"]] == [QUESTIONS[-1]]
+        issues = client.walk("find_issues", "issues", **here)
+        assert sorted(each["number"] for each in issues) == [*OPEN_BUGS, *QUESTIONS]
+        assert ok("get_issue", **here, issue_number=3)["comments"][0]["body"] == "Comment 1 on 3"
+        assert len(client.walk("get_issue", "comments", **here, issue_number=1)) == MANY
+        assert "find_issues" in client.error("get_issue", **here, issue_number=999)
+        pulls = ok("find_pull_requests", **here, label_names=["Bug"])["pull_requests"]
+        assert [(each["number"], each["head"]) for each in pulls] == [(PULL_REQUEST, "parts")]
+        assert "No label has the name nope" in client.error("find_pull_requests", **here, label_names=["nope"])
+        pull = ok("get_pull_request", **here, pull_request_number=PULL_REQUEST)
+        assert (pull["files"][0]["filename"], pull["reviews"][0]["user"]) == ("parts/part-00.txt", "bob")
+        assert [each["login"] for each in ok("find_users", query="carol")["users"]] == ["carol"]
+        assert "widgets" in [each["name"] for each in ok("get_user", username="alice")["repositories"]]
+        assert "drafters" in [each["name"] for each in ok("list_organizations")["organizations"]]
+        assert [each["login"] for each in ok("get_organization", org="drafters")["members"]] == ["alice"]
+        assert ok("find_releases", **here)["releases"] == []
+        owners = ok("list_teams")["teams"][0]
+        assert ok("get_team", team_id=owners["id"])["team"]["name"] == "Owners"
+        assert {tool.name for tool in client.request("list_tools").tools} == results.keys()
