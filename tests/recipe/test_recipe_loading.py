@@ -139,6 +139,24 @@ def test_what_leaves_nothing_to_check_raises(tmp_path, content, code):
     assert [problem.code for problem in raised.value.diagnostics] == [code]
 
 
+@pytest.mark.parametrize(
+    ("good", "pasted", "line", "words"),
+    [
+        ("recipe", "```yaml\nrecipe", 1, "Markdown fence"),
+        ("recipe: ", "recipe:\xa0", 1, "U+00A0"),
+        ("name: ", "name:\xa0", 2, "U+00A0"),
+        ("spec: ", "spec:\xa0", 4, "U+00A0"),
+        ("  spec", "\xa0\xa0spec", 4, "U+00A0"),
+    ],
+)
+def test_what_pasting_brings_along_is_named(tmp_path, good, pasted, line, words):
+    try:
+        _, problems = load(tmp_path, "recipe: 1\nname: a\napi:\n  spec: a\n".replace(good, pasted))
+    except ToolchefError as error:
+        problems = error.diagnostics
+    assert [problem.span.line for problem in problems if words in problem.help] == [line]
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(ToolchefError, match=r"gone\.yaml: error\[unreadable-recipe\]"):
         load_recipe(tmp_path / "gone.yaml")

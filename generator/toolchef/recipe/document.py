@@ -15,6 +15,7 @@ from ruamel.yaml.reader import ReaderError
 from toolchef.diagnostics import Diagnostic, Span, ToolchefError
 from toolchef.recipe import commas, repair, traps
 from toolchef.recipe.nodes import Entry, Mapping, Node, Scalar, Sequence, Source
+from toolchef.recipe.pasting import MISPLACED_SPACE, with_pasting_help
 
 MOST_BYTES = 5_000_000
 MOST_NESTING = 200
@@ -81,14 +82,17 @@ def _syntax_error(source: Source, error: YAMLError) -> Diagnostic:
         span = source.span(error.position, error.position)
     elif isinstance(error, MarkedYAMLError) and error.problem_mark:
         problem, span = str(error.problem), source.span(error.problem_mark.index, error.problem_mark.index)
-        if "\t" in span.source_line[: span.column]:
+        if space := MISPLACED_SPACE.search(source.text, 0, error.problem_mark.index):
+            # The parser reads it as text, and stumbles only on a later line.
+            span = source.span(space.end() - 1, space.end())
+        elif "\t" in span.source_line[: span.column]:
             advice = "use spaces here, not tabs"
         elif error.context_mark and re.search("flow|quoted", error.context or ""):
             opened = source.span(error.context_mark.index, error.context_mark.index)
             advice = f"check that what opens at line {opened.line}, column {opened.column} is closed"
         else:
             advice = "check that this line is indented like its neighbours, and that each key ends in `: `"
-    return Diagnostic("invalid-yaml", f"the recipe is not valid YAML: {problem}", span, advice)
+    return with_pasting_help(Diagnostic("invalid-yaml", f"the recipe is not valid YAML: {problem}", span, advice))
 
 
 @dataclass

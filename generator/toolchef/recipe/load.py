@@ -7,6 +7,7 @@ from pathlib import Path
 from toolchef.diagnostics import Diagnostic, Span, ToolchefError
 from toolchef.recipe.document import read_document
 from toolchef.recipe.nodes import Mapping, Node, Scalar, is_null
+from toolchef.recipe.pasting import with_pasting_help
 from toolchef.recipe.reader import Reader
 from toolchef.recipe.root import FORMAT, Recipe
 
@@ -20,10 +21,10 @@ def load_recipe(path: Path) -> tuple[Recipe, list[Diagnostic]]:
     """
     root, problems = read_document(path)
     if refusal := _why_no_recipe(root):
-        raise ToolchefError(refusal)
+        raise ToolchefError(with_pasting_help(refusal))
     reader = Reader()
     recipe = reader.model(Recipe, root, path.name, root.span).model_copy(update={"path": path})
-    found = ToolchefError(*_with_tools([*problems, *reader.problems], recipe))
+    found = ToolchefError(*map(with_pasting_help, _with_tools([*problems, *reader.problems], recipe)))
     if not recipe.name or not recipe.apis:
         raise found
     return recipe, list(found.diagnostics)
