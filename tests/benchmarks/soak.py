@@ -2,6 +2,8 @@
 
 import argparse
 import asyncio
+import os
+import platform
 import re
 import sys
 import tempfile
@@ -79,6 +81,7 @@ def main():
     growth = max(memory) / memory[0] - 1
     print(f"{options.calls} calls, {options.at_once} at a time, in {seconds:.0f} s; errors: {dict(errors) or 'none'}")
     print(f"Memory after warm-up {memory[0]:.1f} MiB, highest {max(memory):.1f} ({growth:+.1%}), last {memory[-1]:.1f}")
+    print(f"On {os.cpu_count()} cores ({platform.machine()}), with Python {platform.python_version()}")
     sys.exit(bool(errors) or growth > MOST_GROWTH)
 
 
