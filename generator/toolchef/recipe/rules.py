@@ -28,7 +28,7 @@ _STEP_NEEDS = {
     "timeout": ("until",),
     "on_error": ("call", "steps"),
     "each": ("call", "value", "steps", "check"),
-    **dict.fromkeys(("errors", "allow", "until", "undo", "done"), ("call",)),
+    **dict.fromkeys(("errors", "allow", "until", "undo", "done"), ("call", "steps")),
     **dict.fromkeys((key for key in LIST_KEYS if key != "order"), ("call", "value", "steps")),
 }
 _PAGING_STYLES = {"param": ("page", "offset", "cursor"), "start": ("page",), "next": ("cursor", "link")}
@@ -128,11 +128,8 @@ def _step(step: Step, keys: _Keys) -> Iterator[Conflict]:
         yield from keys.require(*KINDS, breaks=True)
         return
     yield from keys.exclusive(*KINDS, advice="make them separate steps")
-    yield from keys.exclusive("take", "pick", advice="`take` gives a list and `pick` one row; keep one of them")
     for key, others in _STEP_NEEDS.items():
         yield from keys.needs(key, *others)
-    if step.has("check"):
-        yield from keys.require("message", advice="add a `message` that tells the model what to do instead")
     for key in ("if_many", "show"):
         if step.has(key) and step.pick in ("first", "last"):
             yield _conflict(f"`{key}` only works together with `pick: one`", step.key_at(key), f"remove `{key}`")
@@ -141,6 +138,7 @@ def _step(step: Step, keys: _Keys) -> Iterator[Conflict]:
         yield _invalid("`take` must be a whole number from 1, or `all`", step.at("take"), breaks=True)
     if step.cursor:
         yield from keys.needs("cursor", "take")
+        yield from keys.exclusive("cursor", "pick", advice="a cursor continues a list, and `pick` gives one row")
         if step.has("each") and not step.has("steps"):
             advice = "put `cursor` on the step that lists the items"
             yield _conflict("here `take` is per item, so it cannot have a `cursor`", step.key_at("cursor"), advice)
