@@ -39,3 +39,11 @@ def test_even_required_fields_go_if_they_do_not_fit(tmp_path):
 def test_a_name_that_hosts_refuse_is_told_in_words(tmp_path):
     value = published(tmp_path, obj("a-b", plain=STR, **{"a-b": STR}))
     assert value == obj(plain=STR) | {"description": "It also takes the keys: a-b (required)."}
+
+
+def test_what_the_variants_of_a_body_require_is_told_in_words(tmp_path):
+    variants = [obj("size", "hostName", size=INT, hostName=STR), obj("size", "a", "b", size=INT, a=STR, b=STR)]
+    document = spec({"POST /r": op("it", body={"oneOf": variants})})
+    (tool,) = compiled(tmp_path, document, "run_it: {operation: it}").sound_plan().tools
+    assert tool.input_schema["required"] == ["size"]
+    assert tool.input_schema["description"] == "Also give one of: host_name; a and b."

@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from toolchef.check.literals import bound_in_words, compiled
-from toolchef.check.model import Input, Tool
+from toolchef.check.model import Input, OperationCall, Tool
 from toolchef.check.results import HOST_SAFE_NAME
+from toolchef.check.tree import variables_in
 from toolchef.plan.model import JsonSchema
 from toolchef.spec import Schema
 
@@ -111,6 +112,7 @@ class _Publisher:
         required = [each.name for each in tool.inputs if each.required]
         return {
             "type": "object",
+            **({"description": choice} if (choice := _required_choice(tool)) else {}),
             "properties": properties,
             **({"required": required} if required else {}),
             "additionalProperties": False,
@@ -215,6 +217,26 @@ class _Publisher:
             values = self._publish(schema.values, depth - 1, inside)
             published |= {"additionalProperties": values} if values.keys() - {"description"} else {}
         return published
+
+
+def _required_choice(tool: Tool) -> str | None:
+    """Hosts refuse a combinator at the root, so what the variants of a primitive's body require is told in words."""
+    call = tool.body.steps[0].action if getattr(tool.written, "operation", None) else None
+    if not isinstance(call, OperationCall) or not call.endpoint.body:
+        return None
+    optional = {each.variable for each in tool.inputs if not each.required}
+    inputs = {
+        slot.field.wire_name: variable.name
+        for slot, value in call.arguments
+        for variable in variables_in(value)[:1]
+        if slot.place == "body" and variable in optional
+    }
+    choices = dict.fromkeys(
+        " and ".join(inputs[name] for name, field in variant.fields.items() if field.required and name in inputs)
+        for variant in call.endpoint.body.schema.variants
+        if variant.kind == "object"
+    )
+    return shortened(f"Also give one of: {'; '.join(choices)}.", 500) if choices and all(choices) else None
 
 
 def _sentence(text: str) -> str:
