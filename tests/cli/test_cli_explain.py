@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from specs import op, spec
 from support.commands import toolchef, write_recipe
 from toolchef import generate
 
@@ -63,3 +64,14 @@ def test_the_diagram_keeps_text_as_text_and_is_in_the_readme(recipe):
 
 def test_an_unknown_tool(recipe):
     assert "did you mean `escalate`?" in str(toolchef("explain", recipe, "escalat").exception)
+
+
+def test_the_readme_asks_for_a_token_that_two_logins_share(tmp_path):
+    oauth = {"type": "oauth2", "flows": {"implicit": {"authorizationUrl": "/authorize", "scopes": {}}}}
+    schemes = {"oauth": oauth, "key": {"type": "apiKey", "in": "query", "name": "k"}}
+    document = spec({"GET /a": op("getA", security=[{"oauth": []}, {"key": []}])}, schemes=schemes)
+    readme = generate(write_recipe(tmp_path, "get_a: {operation: get_a}", document))["README.md"]
+    assert "claude mcp add demo --env DEMO_TOKEN=... -- demo-mcp" in readme
+    (row,) = [line for line in readme.splitlines() if line.startswith("| `DEMO_TOKEN` | yes |")]
+    assert "OAuth access token" in row
+    assert "the query value `k`" in row

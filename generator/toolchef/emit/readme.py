@@ -20,7 +20,7 @@ class _Setting:
 
 def readme(plan: Plan, command: str) -> str:
     recipe = plan.checked.recipe
-    settings = list({each.variable: each for each in _settings(plan)}.values())
+    settings = _merged(list(_settings(plan)))
     environment = {each.variable: "..." for each in settings if each.required}
     entry = {"command": command, **({"env": environment} if environment else {})}
     return render(
@@ -37,6 +37,16 @@ def readme(plan: Plan, command: str) -> str:
         host_json=json.dumps({"mcpServers": {recipe.name: entry}}, indent=2),
         vs_code_json=json.dumps({"servers": {recipe.name: {"type": "stdio", **entry}}}, indent=2),
     )
+
+
+def _merged(settings: list[_Setting]) -> list[_Setting]:
+    """One row for each variable, since several logins can read the same one."""
+    rows = []
+    for variable in dict.fromkeys(each.variable for each in settings):
+        uses = [each for each in settings if each.variable == variable]
+        meaning = " Or: ".join(dict.fromkeys(each.meaning for each in uses))
+        rows.append(_Setting(variable, meaning, any(each.required for each in uses)))
+    return rows
 
 
 def _text(text: str) -> str:
