@@ -6,7 +6,7 @@ import json
 import pytest
 
 from harness import TOKEN, Reply
-from specs import shop
+from specs import op, shop, spec
 from support.commands import toolchef, write_recipe
 
 TOOLS = """
@@ -79,3 +79,10 @@ def test_wrong_usage(call):
     assert call("get_status", "5").exit_code == 2
     assert call("get_status", "order_id=1", "order_id=2").exit_code == 2
     assert "did you mean `get_status`?" in str(call("get_statsu").exception)
+
+
+def test_the_mock_gives_a_file_its_declared_type(tmp_path):
+    logo = op("getLogo") | {"responses": {"200": {"description": "It.", "content": {"image/png": {}}}}}
+    recipe = write_recipe(tmp_path, "get_logo: {operation: get_logo}", spec({"GET /logo": logo}))
+    done = toolchef("call", recipe, "get_logo", "--mock", "--format", "json")
+    assert json.loads(done.stdout)["result"]["result"]["type"] == "image/png"

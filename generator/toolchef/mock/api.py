@@ -138,7 +138,8 @@ def _plain(endpoint: Endpoint, data: Any) -> httpx2.Response:
     if endpoint.response == "content" and declared.kind == "none":
         return httpx2.Response(204)
     is_bytes = endpoint.response == "content" and declared.kind == "bytes"
-    return httpx2.Response(200, text=str(data), headers={"Content-Type": media.BYTES if is_bytes else "text/plain"})
+    media_type = (declared.media_type or media.BYTES) if is_bytes else "text/plain"
+    return httpx2.Response(200, text=str(data), headers={"Content-Type": media_type})
 
 
 class _Impatient(selectors.DefaultSelector):
