@@ -38,10 +38,12 @@ def example_spec():
     return spec
 
 
-def linted(folder, part, spec=None):
+def linted(folder, part, spec=None, name="shop"):
     """The findings for `part`, which is a recipe without its first lines. It must compile."""
     (folder / "openapi.json").write_text(json.dumps(spec or example_spec()))
     (folder / "fixes.yaml").write_text(OVERLAY)
     text = textwrap.dedent(part).strip("\n") + "\n"
-    (folder / "recipe.yaml").write_text(f"recipe: 1\nname: shop\n{'' if 'api:' in text else 'api: {}' + chr(10)}{text}")
+    (folder / "recipe.yaml").write_text(
+        f"recipe: 1\nname: {name}\n{'' if 'api:' in text else 'api: {}' + chr(10)}{text}"
+    )
     return lint_plan(compile_recipe(folder / "recipe.yaml", folder / "openapi.json").sound_plan()).diagnostics

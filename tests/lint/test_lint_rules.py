@@ -59,6 +59,12 @@ def test_names_keep_to_one_style_and_a_length(divides):
     divides("name-style", dict.fromkeys(["get_order", "get_Order", "get" + "Order" * 8], reading()), good)
 
 
+def test_a_long_server_name_leaves_less_room(tmp_path):
+    tools = "tools:\n" + "".join(f"  get_{'x' * size}: {reading()}\n" for size in (25, 26))
+    found = linted(tmp_path, tools, name="s" * 30)
+    assert [len(each.tool) for each in found if each.code == "name-style"] == [30]
+
+
 def test_only_a_certain_write_makes_a_misleading_name_an_error(divides):
     posts = steps({"ticket": 'create_ticket(title="x")'})
     bad = {"get_rid": steps({"gone": REMOVE}), "get_it": "{operation: delete_order}", "find_ticket": posts}
@@ -70,6 +76,7 @@ def test_a_description_must_add_to_the_name(divides):
     bad = {
         "get_order_status": reading(description="Get the order status."),
         "run": reading(description="This tool returns some data."),
+        "handle": reading(description="A tool for handling and running various operations."),
     }
     good = {
         "get_order": reading(description="Tell where a parcel is."),

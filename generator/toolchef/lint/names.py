@@ -14,6 +14,8 @@ from toolchef.plan.effects import endpoints_in
 from toolchef.plan.model import Plan, ToolPlan
 
 _LONGEST_NAME = 40
+# Cursor drops a tool whose name and server's name are longer together.
+_LONGEST_WITH_SERVER = 59
 _STYLES = {
     "snake_case": r"[a-z0-9]+(_[a-z0-9]+)+",
     "kebab-case": r"[a-z0-9]+(-[a-z0-9]+)+",
@@ -70,15 +72,21 @@ def usual_style(plan: Plan) -> str:
 
 def name_style(plan: Plan) -> Iterator[Finding]:
     usual = usual_style(plan)
+    longest = min(_LONGEST_NAME, _LONGEST_WITH_SERVER - len(plan.checked.recipe.name))
     for planned in plan.listed_tools:
         name, style = planned.name, style_of(planned.name)
         if style not in (None, usual):
             reason = f"`{name}` mixes styles" if style == "mixed" else f"`{name}` is {style} among {usual} names"
             fix = f"write `{snake(name)}`" if usual == "snake_case" else f"write it in {usual}"
             yield Finding(_span(plan, planned), reason, fix, planned.tool)
-        if len(name) > _LONGEST_NAME:
+        if len(name) > longest:
             reason = f"this name has {len(name)} characters, and hosts put the server's name before it"
-            yield Finding(_span(plan, planned), reason, f"shorten it to {_LONGEST_NAME} or fewer", planned.tool)
+            fix = (
+                f"shorten it to {longest} or fewer"
+                if longest == _LONGEST_NAME
+                else "shorten it, or the server's `name`"
+            )
+            yield Finding(_span(plan, planned), reason, fix, planned.tool)
 
 
 def abbreviation(plan: Plan) -> Iterator[Finding]:

@@ -25,7 +25,8 @@ def vague_description(plan: Plan) -> Iterator[Finding]:
         words = words_in(tool.description)
         # Chinese, Japanese and Thai put no spaces between words, so each few letters count as one.
         count = sum(1 if word.isascii() else max(1, len(word) // 3) for word in words)
-        telling = {singular(word) for word in words} - _EMPTY_WORDS - set(map(singular, words_of(tool.name)))
+        filler = _EMPTY_WORDS.union(map(singular, words_of(tool.name)))
+        telling = any(filler.isdisjoint(_stems(word)) for word in words)
         if count >= _FEWEST_WORDS and telling:
             continue
         subject = "the description" if tool.written.description else "the description taken from the spec"
@@ -34,6 +35,12 @@ def vague_description(plan: Plan) -> Iterator[Finding]:
         own = tool.written.description
         span = tool.written.at("description") if own else plan.checked.recipe.key_at("tools", tool.name)
         yield Finding(span, reason, fix, tool)
+
+
+def _stems(word: str) -> set[str]:
+    """What a word may be a form of: `handling` of `handle`, and `running` of `run`."""
+    stem = word.removesuffix("ing")
+    return {singular(word)} if stem == word else {word, stem, f"{stem}e", stem[:-1]}
 
 
 def missing_not_for(plan: Plan) -> Iterator[Finding]:
