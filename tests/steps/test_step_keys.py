@@ -104,6 +104,52 @@ TOOLS = """
         newest: {call: list_orders(customer_id=1), pick: first}
         target: newest.id
         gone: delete_order(order_id=target)
+    get_runner_up:
+      description: Every list key at once.
+      steps:
+        order: {call: list_orders(customer_id=1), where: item.id != 5, sort: item.id, order: desc, take: 2, pick: last}
+      returns: order.id
+    remove_any:
+      description: One row of one is the first.
+      steps:
+        order: {call: list_orders(customer_id=1), take: 1, pick: one}
+        gone: delete_order(order_id=order.id)
+    list_one:
+      description: A page of one row.
+      steps:
+        rows: {call: list_orders(customer_id=1), take: 1, cursor: true}
+      returns: len(rows)
+    list_beside_reuse:
+      description: Its first step has the name of the reused tool's cursor step.
+      steps:
+        rows: tools.list_one()
+        own: {value: "[7, 8, 9]", take: 2, cursor: true}
+      returns: {own: own, other: rows}
+    get_each_group:
+      description: Modifiers of a call, on nested steps.
+      inputs: {ids: {type: array, items: {type: integer}}}
+      steps:
+        states:
+          each: id in ids
+          steps:
+            order: get_order(order_id=id)
+          returns: order.status
+          allow: [404]
+          errors: {403: "Order {id} is private."}
+          until: states != "open"
+          every: 0.01
+    file_groups:
+      description: One undo for each group of writes.
+      steps:
+        tickets:
+          each: title in ["a"]
+          steps:
+            ticket: create_ticket(title=title)
+            comment: add_ticket_comment(ticket_id=ticket.id, text="b")
+          returns: ticket
+          done: Filed {title}.
+          undo: delete_ticket(ticket_id=tickets.id)
+        fresh: get_order(order_id=1)
     get_slowly:
       description: Several requests, one after another.
       steps:
@@ -225,3 +271,33 @@ def test_cancelling_stops_further_requests(server, api):
     server._send({"method": "notifications/cancelled", "params": {"requestId": "slow"}})
     wait_for(lambda: api.last.ended < time.monotonic() - 0.3, "the API to fall idle")
     assert [request.path for request in api.requests] == ["/orders/1"]
+
+
+def test_pick_chooses_among_the_rows_that_take_leaves(server, api):
+    api.on("GET /orders", {"data": [{"id": id} for id in (1, 5, 3, 4, 2)]})
+    assert server.ok("get_runner_up") == {"result": 3}
+    assert not server.tools["remove_any"]["annotations"]["idempotentHint"]
+
+
+def test_a_reused_tools_cursor_is_never_the_callers(server, api):
+    api.on("GET /orders", {"data": [{"id": 1}, {"id": 2}]})
+    first = server.ok("list_beside_reuse")
+    assert first["own"] == [7, 8]
+    assert server.ok("list_beside_reuse", cursor=first["nextCursor"]) == {"own": [9], "other": 1}
+
+
+def test_nested_steps_are_allowed_reworded_and_polled_per_item(server, api):
+    api.on("GET /orders/1", {"status": "open"}, {"status": "shipped"})
+    api.on("GET /orders/2", Reply(404))
+    api.on("GET /orders/3", Reply(403))
+    assert server.ok("get_each_group", ids=[1, 2]) == {"result": ["shipped"]}
+    assert "Order 3 is private." in server.error("get_each_group", ids=[3])
+
+
+def test_nested_steps_are_reported_and_undone_per_item(server, api):
+    api.on("POST /tickets", {"id": 7})
+    api.on("POST /tickets/7/comments", {"id": 1})
+    api.on("DELETE /tickets/7", Reply(204))
+    api.on("GET /orders/1", Reply(404))
+    assert "Filed a." in server.error("file_groups")
+    assert len(api.seen("DELETE /tickets/7")) == 1

@@ -156,7 +156,7 @@ def _work(writer: Writer, planned: StepPlan, function: str) -> str:
             item, ((step.each, items, (step.condition,)),), type=ListOf(item.type), origin=items.origin
         )
     run = function
-    if not function or step.skip_on_error:
+    if not function or any((step.skip_on_error, step.errors, step.allow, step.poll, step.done, step.undo)):
         run = writer.function(step.each, lambda inner: _one_run(inner, planned, function, named=False))
     arguments = (writer.write(items), run)
     in_turn = literals(in_turn=runs_in_turn(step))
@@ -205,8 +205,7 @@ def _attempt(writer: Writer, planned: StepPlan, function: str) -> str:
     if keys and isinstance(action, Value | OperationCall):
         work = _selected(writer, work, keys, planned.whole)
     elif keys:
-        inner, rows = writer.in_function().reserving("rows")
-        work = call("and_then", work, f"lambda {rows}: {_selected(inner, rows, keys, planned.whole)}")
+        work = _then_selected(writer, work, keys, planned.whole)
     return call("allow", work, *map(literal, step.allow)) if step.allow else work
 
 
@@ -225,10 +224,22 @@ def _call(writer: Writer, action: Call) -> str:
             code = Code(call("coalesce", code, literal(target.schema.default)))
         arguments[attributes[target.name]] = code
     borrow = writer.annotations.borrow
-    return call(borrow(module, module), "api", call(borrow(module, "Input"), **arguments))
+    work = call(borrow(module, module), "api", call(borrow(module, "Input"), **arguments))
+    # A cursor belongs to the outermost step, and the runtime takes a step inside one of the same name for that one.
+    return call("step", literal(f"tools.{action.tool.name}"), work) if action.tool.cursor_step else work
+
+
+def _then_selected(writer: Writer, work: str, keys: Selection, whole: bool) -> str:
+    """The list keys, applied to what an awaitable gives."""
+    inner, rows = writer.in_function().reserving("rows")
+    return call("and_then", work, f"lambda {rows}: {_selected(inner, rows, keys, whole)}")
 
 
 def _selected(writer: Writer, source: str, keys: Selection, whole: bool) -> str:
+    if keys.take and keys.pick:
+        taken = _selected(writer, source, replace(keys, pick=None), whole=True)
+        return _then_selected(writer, taken, replace(keys, where=None, sort=None, descending=False, take=None), whole)
+
     def per_item(value: Expr | None, write: Callable[[Writer, Expr], Code] = Writer.write) -> str | None:
         return writer.function(keys.item, lambda inner: write(inner, value)) if value else None
 

@@ -53,9 +53,9 @@ def _pages(paging: Paging, keys: Selection) -> int | None:
     if keys.where or keys.sort:
         return None
     bound = bound_of(keys.take)
-    rows = {"first": 1, "one": 2}.get(keys.pick or "") or (bound.most if bound else None)
+    rows = (bound.most if bound else None) if keys.take else {"first": 1, "one": 2}.get(keys.pick or "")
     if rows is None:
         return None
     full_pages = math.ceil(rows / (paging.page_size or paging.max_size or _PAGE_SIZE))
     # One more, to learn that a short page was the last, or because a cursor resumed in mid-page.
-    return full_pages + (keys.pick != "first")
+    return full_pages + (keys.pick != "first" or keys.take is not None)

@@ -9,6 +9,7 @@ from toolchef.check.model import (
     Effect,
     Endpoint,
     OperationCall,
+    Selection,
     Step,
     Tool,
     ToolCall,
@@ -65,8 +66,12 @@ def writes_on_a_pick(block: Block) -> Iterator[Step]:
         if (depends and writes(step)) or (reused and any(writes_on_a_pick(reused))):
             yield step
         inner = steps_in(step, reused=True)
-        if depends or any(each.selection and each.selection.pick in ("first", "last") for each in inner):
+        if depends or any(each.selection and _picks_by_position(each.selection) for each in inner):
             picked.add(step.variable)
+
+
+def _picks_by_position(keys: Selection) -> bool:
+    return keys.pick in ("first", "last") or bool(keys.pick and keys.take)
 
 
 def whole_listings(block: Block, *, exact: bool = False) -> set[Step]:

@@ -76,8 +76,10 @@ def _modifiers(step: Step, in_turn: bool) -> Iterator[str]:
         yield f"if {step.condition.origin.text}"
     if keys := step.selection:
         yield from (word for word, given in (("filtered", keys.where), ("sorted", keys.sort)) if given)
-        taken = f"take {keys.take.origin.text if keys.take else 'all'}{', with a cursor' * keys.cursor}"
-        yield f"pick {keys.pick}" if keys.pick else taken
+        if keys.take or not keys.pick:
+            yield f"take {keys.take.origin.text if keys.take else 'all'}{', with a cursor' * keys.cursor}"
+        if keys.pick:
+            yield f"pick {keys.pick}"
     if step.poll:
         yield f"until {step.poll.until.origin.text}"
     if step.allow:
