@@ -82,9 +82,12 @@ class Feeds:
             noun = words(one(part.name))[-1]
             return telling.index(noun) if noun in telling else len(telling), -part.resource.interest, len(part.name)
 
-        # Of `members` and `public_members`, which hold the same rows, the shorter name is the whole.
-        longest_first = sorted(useful.values(), key=lambda part: -len(part.name))
-        ranked = sorted({part.call.thing.origin or part.name: part for part in longest_first}.values(), key=rank)
+        # `public_members` is only some of `members`, and a second list of the same rows adds little.
+        whole = (part for part in useful.values() if not _is_subset(part, useful))
+        distinct: dict[str, Part] = {}
+        for part in sorted(whole, key=rank):
+            distinct.setdefault(part.call.thing.origin or part.name, part)
+        ranked = list(distinct.values())
         # Among many parts, one that is neither telling nor central is noise.
         central = [p for p in ranked if rank(p)[0] < len(telling) or p.resource.interest > 0.6 * resource.score]
         return central or (ranked if len(ranked) < 4 else ranked[:1])
@@ -177,6 +180,11 @@ class Feeds:
                 if field in fields and fields[field].kind == "string" and (narrowing or short):
                     return Lookup(other, listing, field, other.key or "", narrowing)
         return None
+
+
+def _is_subset(part: Part, parts: Mapping[str, Part]) -> bool:
+    wider = parts.get(part.name.partition("_")[2])
+    return wider is not None and wider.call.thing.origin == part.call.thing.origin
 
 
 def _said(schema: Schema) -> str:

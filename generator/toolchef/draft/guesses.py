@@ -22,7 +22,7 @@ _WRITING = vocabulary(
     "create delete remove update set add send reset revoke login logout share cancel start stop trigger enable disable"
 )
 # Adding one of these moves money or replaces what was there, so it stays marked as destructive.
-_WEIGHTY = vocabulary("charge refund payout transfer payment topup replace upsert merge")
+_WEIGHTY = vocabulary("charge refund payout transfer payment topup subscription purchase buy replace upsert merge")
 
 
 @dataclass(frozen=True, eq=False)

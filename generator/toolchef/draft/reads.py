@@ -15,6 +15,9 @@ _MOST_PARTS = 3
 _NO_CRITERIA = ("sort", "order", "include_all")
 _CRITERIA = {
     "since": "date",
+    "active": "status",
+    "archived": "status",
+    "draft": "status",
     "created_by": "creator",
     "assigned_by": "assignee",
     "to": "recipient",

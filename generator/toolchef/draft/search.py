@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import cache
 from itertools import pairwise
 from math import log
 
@@ -13,6 +14,7 @@ from toolchef.draft.words import one, vocabulary, words
 from toolchef.naming import snake
 from toolchef.spec import Operation, Spec
 
+_TOKEN = re.compile(r"[^\W_]+")
 _FILLERS = vocabulary("a an the of for to in on by with and or from my all i how")
 _KIN = (
     vocabulary("list find search"),
@@ -55,10 +57,10 @@ def search(operations: Sequence[Operation], asked: Sequence[str]) -> list[Operat
     index = {operation: _weights(operation) for operation in operations}
     spread = Counter(word for weights in index.values() for word in weights)
     meanings = [_meanings(term, spread) for term in terms]
+    rarity = [log(2 + len(index) / (1 + sum(spread[word] for word in each))) for each in meanings]
     scored = []
     for operation, weights in index.items():
         hits = [max((weights.get(word, 0) * fit for word, fit in each.items()), default=0) for each in meanings]
-        rarity = (log(2 + len(index) / (1 + sum(spread[word] for word in each))) for each in meanings)
         # Of two operations that match alike, the one that is about less else is the one meant.
         extra = sum(weight > 1 for weight in weights.values())
         score = sum(hit * rare for hit, rare in zip(hits, rarity, strict=True)) / (1 + 0.08 * extra)
@@ -71,10 +73,14 @@ def search(operations: Sequence[Operation], asked: Sequence[str]) -> list[Operat
     return [operation for _, _, operation in best]
 
 
-def _terms(text: str) -> Iterable[str]:
-    for token in re.findall(r"[^\W_]+", text):
-        parts = (words(token) if not token.islower() else [token]) if token.isascii() else [token.casefold()]
-        yield from (one(part) for part in parts if part not in _FILLERS)
+def _terms(text: str) -> list[str]:
+    return [term for token in _TOKEN.findall(text) for term in _stems(token)]
+
+
+@cache
+def _stems(token: str) -> list[str]:
+    parts = words(token) if token.isascii() else [token.casefold()]
+    return [one(part) for part in parts if part not in _FILLERS]
 
 
 def _weights(operation: Operation) -> dict[str, float]:

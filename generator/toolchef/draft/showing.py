@@ -1,18 +1,14 @@
 """Shows operations: a list of them, or one as a recipe sees it. Each is plain data first, for `--format json`."""
 
-import json
 from collections.abc import Sequence
 from textwrap import shorten
 from typing import Any
 
-from toolchef.check.model import Slot
 from toolchef.diagnostics import Diagnostic, Span, ToolchefError
-from toolchef.draft.guesses import guess_effect, is_listing
-from toolchef.draft.routes import route_of, tags_of
+from toolchef.draft.routes import tags_of
 from toolchef.draft.search import named, search, tagged
-from toolchef.draft.view import View, bare_api, fields_of, items_of, paging_keys, see
 from toolchef.draft.words import printable, sentence
-from toolchef.spec import Operation, Schema, Spec, load_spec
+from toolchef.spec import Operation, load_spec
 
 Data = dict[str, Any]
 
@@ -30,7 +26,10 @@ def look_up(source: str, asked: Sequence[str], tags: Sequence[str], limit: int |
     if spec.unreadable:
         report["unreadable"] = dict(spec.unreadable)
     if asked and len(found) == 1:
-        report["operation"] = _detail(spec, found[0])
+        # Importing the checker takes longer than a search does.
+        from toolchef.draft.detail import detail
+
+        report["operation"] = _brief(found[0]) | detail(spec, found[0])
     return report
 
 
@@ -43,60 +42,6 @@ def _brief(operation: Operation) -> Data:
         "tags": list(tags_of(operation)),
         "deprecated": operation.deprecated,
     }
-
-
-def _detail(spec: Spec, operation: Operation) -> Data:
-    view = see(bare_api(spec), operation)
-    lists = is_listing(operation)
-    paging = view.paging if lists else None
-    required = [name for name, slot in view.arguments.items() if slot.required and not (lists and view.pages_by(slot))]
-    guessed = guess_effect(operation, route_of(operation))
-    response = operation.response.schema
-    return _brief(operation) | {
-        "call": f"{operation.name}({', '.join(f'{name}={name}' for name in required)})",
-        "effect": view.endpoint.effect,
-        "idempotent": view.endpoint.idempotent,
-        "likely_effect": guessed if guessed != view.endpoint.effect else None,
-        "parameters": sorted(
-            (_parameter(view, name, slot, name in required, lists) for name, slot in view.arguments.items()),
-            key=lambda each: not each["required"],
-        ),
-        "paging": paging and paging_keys(paging) | ({"items": paging.items} if paging.items else {}),
-        "paging_problem": f"{view.refusal.message}\n{view.refusal.help or ''}" if lists and view.refusal else None,
-        "response": _type(response) if view.endpoint.response == "json" else operation.response.kind,
-        "fields": _fields(response),
-        "row_fields": _fields(view.row) if paging and view.row else [],
-    }
-
-
-def _parameter(view: View, name: str, slot: Slot, required: bool, lists: bool) -> Data:
-    pages = lists and view.pages_by(slot)
-    return {
-        "name": name,
-        "in": slot.place,
-        "type": _type(slot.schema),
-        "required": required,
-        "description": "Filled in when the step has a list key." if pages else sentence(slot.schema.description),
-    }
-
-
-def _fields(schema: Schema) -> list[Data]:
-    return [
-        {"name": name, "type": _type(each), "fields": list(fields_of(items_of(each) or each))}
-        for name, each in fields_of(schema).items()
-    ]
-
-
-def _type(schema: Schema, depth: int = 0) -> str:
-    if schema.enum:
-        return " | ".join(json.dumps(value, ensure_ascii=False) for value in schema.enum)
-    if (rows := items_of(schema)) and depth < 3:
-        return f"list of {_type(rows, depth + 1)}"
-    if schema.variants and depth < 3:
-        return " or ".join(dict.fromkeys(_type(each, depth + 1) for each in schema.variants))
-    if schema.kind == "object":
-        return schema.name or "object"
-    return f"{schema.kind} ({schema.format})" if schema.kind == "string" and schema.format else schema.kind
 
 
 def as_text(report: Data) -> str:
