@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import sys
 from contextlib import suppress
 from io import TextIOWrapper
@@ -55,6 +57,9 @@ def _toolchef(
 
 
 def main() -> None:
+    # A large spec is a great many objects and no garbage: the collector would walk them often, and once more at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             # A spec's text can hold characters that the terminal's encoding lacks.

@@ -1,5 +1,6 @@
 """Generates again whenever an input is saved."""
 
+import gc
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -50,6 +51,8 @@ def _until_inputs_move(recipe: Path, spec: SpecOverride, generate: Callable[[], 
                 generate()
             except ToolchefError as error:
                 print(error, file=sys.stderr, flush=True)
+            # The command line collects seldom, and each run leaves a whole spec behind.
+            gc.collect()
 
 
 def _inputs(recipe: Path, spec: SpecOverride) -> set[Path]:
