@@ -3,7 +3,7 @@
 import statistics
 from functools import partial
 
-from contenders import BY_HAND, FASTMCP, OURS
+from contenders import BY_HAND, FASTMCP, LEAN_FASTMCP, OURS
 from figures import Figures, Goal, medians, seconds
 from items_api import item, item_servers
 
@@ -22,6 +22,7 @@ def measure():
         found = medians({name: partial(turn, server) for name, server in servers.items()}, rounds=21)
     goals = [
         Goal("One-request call ÷ FastMCP's", found[OURS][0] / found[FASTMCP][0], 0.7),
+        Goal("One-request call ÷ FastMCP's, no output schemas", found[OURS][0] / found[LEAN_FASTMCP][0], 0.7),
         Goal("One-request call ÷ hand-written", found[OURS][0] / found[BY_HAND][0], 1.15),
     ]
     rows = [[name, *(f"{time * 1000:.2f} ms" for time in times)] for name, times in found.items()]

@@ -16,6 +16,7 @@ from support.recipes import ROOT, SPEC_FILES, succeed
 from toolchef.compiler import compile_recipe
 
 OURS, FASTMCP, NODE_PEER, BY_HAND = "toolchef", "FastMCP", "openapi-mcp-generator", "Hand-written"
+LEAN_FASTMCP = f"{FASTMCP}, no output schemas"
 
 PEERS = Path(__file__).with_name("peers")
 TOOLS = ROOT / ".tools/bench"

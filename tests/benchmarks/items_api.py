@@ -4,7 +4,7 @@ import json
 from contextlib import ExitStack, contextmanager
 
 import contenders
-from contenders import BY_HAND, FASTMCP, NODE_PEER, OURS, written
+from contenders import BY_HAND, FASTMCP, LEAN_FASTMCP, NODE_PEER, OURS, written
 
 from harness import Api
 
@@ -81,7 +81,8 @@ def item_servers():
         servers = {
             OURS: contenders.toolchef(written("items.yaml", RECIPE), document, api.url),
             BY_HAND: contenders.by_hand("items_server.py", api.url),
-            FASTMCP: contenders.fastmcp(document, api.url, output_schemas=False),
+            FASTMCP: contenders.fastmcp(document, api.url, output_schemas=True),
+            LEAN_FASTMCP: contenders.fastmcp(document, api.url, output_schemas=False),
             NODE_PEER: contenders.node_peer(document, api.url),
         }
         yield {name: stack.enter_context(each.started()) for name, each in servers.items()}

@@ -39,6 +39,8 @@ def main():
     for variable, files in NEEDS.items():
         if not all(Path(os.environ.get(variable, ""), file).exists() for file in files):
             parser.error(f"set {variable} to a folder that holds {' and '.join(files)}")
+    # Installed packages have bytecode, so no measured process may go without.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     contenders.install()
     print(machine())
     goals, bars = [], {}

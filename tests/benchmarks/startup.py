@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import contenders
-from contenders import BY_HAND, FASTMCP, NODE_PEER, OURS
+from contenders import BY_HAND, FASTMCP, LEAN_FASTMCP, NODE_PEER, OURS
 from figures import UNCALLED_URL, Figures, Goal, medians
 from github_inputs import RECIPE, recipe_with
 
@@ -28,7 +28,7 @@ def measure():
         f"{OURS}, the recipe ten times over": contenders.toolchef(recipe_with(100), spec, UNCALLED_URL),
         BY_HAND: contenders.by_hand("items_server.py", UNCALLED_URL),
         FASTMCP: contenders.fastmcp(cut, UNCALLED_URL, output_schemas=True),
-        f"{FASTMCP}, no output schemas": contenders.fastmcp(cut, UNCALLED_URL, output_schemas=False),
+        LEAN_FASTMCP: contenders.fastmcp(cut, UNCALLED_URL, output_schemas=False),
         NODE_PEER: contenders.node_peer(cut, UNCALLED_URL),
     }
     found = medians({name: partial(start, each) for name, each in servers.items()}, rounds=11)
