@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from toolchef.check.absence import absent_when, nullable_inputs_in
+from toolchef.check.branches import is_ruled_out
 from toolchef.check.facts import Facts, facts_if
 from toolchef.check.report import Report
 from toolchef.check.tree import (
@@ -34,7 +35,8 @@ def omitted(near: Expr) -> Expr:
 
 def guard_help(value: Expr) -> str:
     text = value.origin.text
-    return f"guard it with `if: {text} is not null`, write `coalesce({text}, ...)`, or give the input a default"
+    tested = f"({text})" if isinstance(value, Conditional | Logic) else text
+    return f"guard it with `if: {tested} is not null`, write `coalesce({text}, ...)`, or give the input a default"
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,8 @@ class Gaps:
         if isinstance(part, str):
             return part
         value, specification = part
-        absent = absent_when(value, self.facts)
+        when = absent_when(value, self.facts)
+        absent = when is not None and not is_ruled_out(when, self.facts)
         if absent or nullable_inputs_in(value, self.facts):
             state = "absent" if absent else "null"
             message = f"`{value.origin.text}` may be {state}, which would leave a gap in the text for {self.label}"

@@ -5,14 +5,16 @@ import re
 from dataclasses import replace
 
 from toolchef.check.access import read_field
-from toolchef.check.conversions import is_unknown, mismatch, refined
+from toolchef.check.conversions import as_list, is_unknown, mismatch, refined
 from toolchef.check.expressions import check_expression
+from toolchef.check.facts import is_null, negation
 from toolchef.check.scope import Scope
-from toolchef.check.tree import Comprehension, Expr, Name, Origin, RecordLiteral, Variable, With, broken
-from toolchef.check.types import Dict, Json, ListOf, Model, Record, inheriting, nullable, present
+from toolchef.check.tree import Comprehension, Conditional, Expr, Name, Origin, RecordLiteral, Variable, With, broken
+from toolchef.check.types import Dict, Json, ListOf, Model, Record, inheriting, join, nullable, present
 from toolchef.diagnostics import Span
 from toolchef.naming import pascal, singular, snake
 from toolchef.recipe import Expression, ProjectedField, Projection, Returns
+from toolchef.spec import Schema
 
 HOST_SAFE_NAME = re.compile(r"[A-Za-z0-9_]{1,64}")
 
@@ -31,10 +33,37 @@ def check_returns(scope: Scope, returns: Returns, name: str) -> Expr:
 
 def project(scope: Scope, source: Expr, fields: tuple[ProjectedField, ...], name: str) -> Expr:
     of = source.type
+    if isinstance(of, Json) and _may_be_a_list(of.schema):
+        return _project_either(scope, source, of, fields, name)
+    return _project_known(scope, source, fields, name)
+
+
+def _may_be_a_list(schema: Schema | None) -> bool:
+    return schema is None or any(each.kind in ("any", "array") for each in (schema, *schema.variants))
+
+
+def _project_either(scope: Scope, source: Expr, of: Json, fields: tuple[ProjectedField, ...], name: str) -> Expr:
+    """Only the data itself says whether it is one object or a list of them."""
+    origin = source.origin
+    data = Variable("data", present(of), "local")
+    held = Name(data, type=data.type, origin=origin)
+    rows, row = as_list(scope.report, held, "`from`")
+    item = Variable("item", present(join(row, data.type)), "local")
+    record = _project_one(scope, item, fields, name, origin)
+    is_there = negation(is_null(Name(item, type=item.type, origin=origin)))
+    many = Comprehension(record, ((item, rows, (is_there,)),), type=ListOf(record.type), origin=origin)
+    either = Json(projected=record.type if isinstance(record.type, Record) else None, null=True)
+    one = With(item, held, record, type=nullable(record.type), origin=origin)
+    body = Conditional(is_null(rows), one, many, type=either, origin=origin)
+    return With(data, source, body, type=inheriting(either, of), origin=origin)
+
+
+def _project_known(scope: Scope, source: Expr, fields: tuple[ProjectedField, ...], name: str) -> Expr:
+    of = source.type
     if isinstance(of, ListOf):
         row_name = "row" if name == "result" else singular(snake(name))
         row = Variable("item" if row_name == name else row_name, of.item, "local")
-        record = project(scope, refined(Name(row, type=row.type, origin=source.origin)), fields, row_name)
+        record = _project_known(scope, refined(Name(row, type=row.type, origin=source.origin)), fields, row_name)
         return Comprehension(record, ((row, source, ()),), type=ListOf(record.type, of.bound), origin=source.origin)
     if not isinstance(of, Model | Json | Record | Dict) and not is_unknown(source):
         return mismatch(scope.report, source, "`from`", "an object or a list of objects")

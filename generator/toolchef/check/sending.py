@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from toolchef.check.absence import absent_when, as_given, nullable_inputs_in
 from toolchef.check.access import spelled_out
+from toolchef.check.branches import is_ruled_out
 from toolchef.check.conversions import as_list, is_unknown, mismatch, refined
 from toolchef.check.facts import Facts, facts_if, is_null, is_there, negation, proves
 from toolchef.check.gaps import Gaps, guard_help, needed, omitted
@@ -70,6 +71,8 @@ class Sender:
     def send(self, value: Expr, schema: Schema, *, required: bool) -> Expr:
         sent = self._convert(value, schema)
         if required and sent.type.absent and not is_unknown(value, sent):
+            if (absent := absent_when(value, self.facts)) and is_ruled_out(absent, self.facts):
+                return needed(replace(sent, origin=value.origin))
             message = f"{self.label} is required, but `{value.origin.text}` may be absent"
             return self.report.reject("maybe-absent", message, value.origin, guard_help(value))
         return sent

@@ -5,10 +5,22 @@ from dataclasses import replace
 
 from toolchef import recipe
 from toolchef.check.calls import check_call
-from toolchef.check.conversions import as_list
+from toolchef.check.conversions import as_iterable, as_list
 from toolchef.check.expressions import check_condition, check_expression, check_text
 from toolchef.check.gaps import needed
-from toolchef.check.model import Action, Block, Check, Confirm, OperationCall, Poll, Step, ToolCall, Value, writes
+from toolchef.check.model import (
+    Action,
+    Block,
+    Check,
+    Confirm,
+    OperationCall,
+    Poll,
+    Step,
+    ToolCall,
+    Value,
+    steps_in,
+    writes,
+)
 from toolchef.check.named_calls import names_a_call
 from toolchef.check.results import check_returns
 from toolchef.check.scope import Scope
@@ -69,7 +81,7 @@ def _check_step(scope: Scope, name: str, step: recipe.Step) -> Step:
     outer, each = scope, None
     if step.each:
         source = check_expression(scope, step.each.source)
-        rows, item = as_list(scope.report, source, "`each`")
+        rows, item = as_iterable(scope.report, source, "`each`")
         each = Variable(step.each.variable, item, "local", source=rows)
         scope = scope.seeing(each)
     condition = check_condition(scope, step.if_) if step.if_ else None
@@ -201,7 +213,9 @@ def _check_modifiers(scope: Scope, written: recipe.Step, step: Step) -> None:
             report.error(
                 "needs-a-write", f"`{key}` is only for writes, and this step only reads", written.key_at(key), help
             )
-    if call and not (call.endpoint.api.options.failure and call.endpoint.api.options.failure.code):
+    actions = (each.action for each in steps_in(step, reused=True))
+    failures = [action.endpoint.api.options.failure for action in actions if isinstance(action, OperationCall)]
+    if failures and not any(failure and failure.code for failure in failures):
         for key, statuses in (("errors", written.errors), ("allow", written.allow)):
             for status in statuses:
                 if isinstance(status, str) and status not in ("4XX", "5XX"):

@@ -16,7 +16,7 @@ from toolchef.check.results import HOST_SAFE_NAME
 from toolchef.check.scope import Scope, World
 from toolchef.check.steps import check_block
 from toolchef.check.tree import Variable
-from toolchef.check.types import UNKNOWN, Dict, Record
+from toolchef.check.types import UNKNOWN, Dict, Json, Record
 from toolchef.diagnostics import Span, suggest
 from toolchef.naming import Namespace
 
@@ -140,6 +140,7 @@ def _check_cursor(report: Report, tool: Tool) -> None:
 
 def _check_result(report: Report, tool: Tool, written: recipe.Tool) -> None:
     of = tool.body.result.type
+    of = of.projected or of if isinstance(of, Json) else of
     for key, _ in of.fields if isinstance(of, Record | Dict) else ():
         if key in _RESERVED_OUTPUTS:
             span = (

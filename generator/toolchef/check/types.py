@@ -60,6 +60,8 @@ class Json(Type):
     schema: Schema | None = None
     # It came from the caller, so a field that it lacks is absent rather than null.
     given: bool = False
+    # It is this record or a list of them: a projection of data that may be either.
+    projected: "Record | None" = None
 
 
 @dataclass(frozen=True)

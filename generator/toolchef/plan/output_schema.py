@@ -25,6 +25,9 @@ def published_type(tool: Tool) -> Type:
     of = tool.body.result.type
     if isinstance(of, Json) and of.schema and of.schema.kind == "array":
         return ListOf(Json(of.schema.items))
+    # Should it be a list after all, the schema's open root takes it as `result`.
+    if isinstance(of, Json) and of.projected:
+        return of.projected
     return of
 
 
@@ -55,6 +58,8 @@ def _publish(of: Type) -> JsonSchema:
                 "type": "object",
                 "properties": {key: _publish(each) for key, each in fields if HOST_SAFE_NAME.fullmatch(key)},
             }
+        case Json(projected=Record() as record):
+            return {"anyOf": [_publish(record), _publish(ListOf(record))]}
         case Model() | Json(Schema(kind="object")):
             return {"type": "object"}
         case Json(Schema(kind="union", variants=variants)):
@@ -69,6 +74,9 @@ def _describe(report: Report, schema: JsonSchema, of: Type, path: list[str], tex
         return
     while isinstance(of, ListOf) and "items" in schema:
         schema, of = schema["items"], of.item
+    if isinstance(of, Json) and of.projected:
+        # Once is enough for a reader, and a mistake in the path is then reported once.
+        schema, of = schema["anyOf"][0], of.projected
     fields = _fields_of(of)
     matches = [key for key in spelled(path[0], fields) if HOST_SAFE_NAME.fullmatch(key)]
     if not matches:
