@@ -1,10 +1,11 @@
-"""Steps whose value is settled only at run time: by branches that complement each other, or by untyped data."""
+"""Steps whose value is settled only at run time: by branches that complement each other, by untyped data or a URI."""
 
 import pytest
 
 from harness import Api, Project, Reply
 from specs import op, shop
 from support.typed import assert_clean_and_typed
+from toolchef.compiler import compile_recipe
 
 TOOLS = """
     find_or_file:
@@ -37,6 +38,18 @@ TOOLS = """
       steps:
         data: get_anything()
         keys: {each: key in data, value: key}
+    get_sender: {operation: get_anything, fields: [from_]}
+    get_link:
+      description: A link with slashes and a query.
+      returns:
+        note: link("note", path="a/b.txt", lang="en")
+"""
+RESOURCES = """
+    resources:
+      note:
+        description: A note.
+        uri: notes://files/{+path}{?lang}
+        returns: f"{path} in {lang}"
 """
 ROW = {"id": 1, "owner": {"login": "ann"}, "other": 2}
 
@@ -47,7 +60,7 @@ def served(tmp_path_factory):
     answer = {"200": {"description": "Anything.", "content": {"application/json": {"schema": {}}}}}
     document["paths"]["/anything"] = {"get": op("getAnything") | {"responses": answer}}
     with Api() as api, Project(tmp_path_factory.mktemp("choices"), api) as project:
-        yield project, project.serve(document, TOOLS), api
+        yield project, project.serve(document, TOOLS, top=RESOURCES), api
 
 
 def test_the_code_is_clean_and_typed(served):
@@ -110,3 +123,24 @@ def test_each_goes_through_the_keys_of_an_untyped_object(served):
     _, server, api = served
     api.on("GET /anything", ROW)
     assert server.ok("get_keys") == {"result": ["id", "owner", "other"]}
+
+
+def test_a_keyword_names_a_field_of_untyped_data(served):
+    _, server, api = served
+    api.on("GET /anything", {"from": "ann"})
+    assert server.ok("get_sender") == {"from_": "ann"}
+
+
+def test_a_uri_template_may_hold_slashes_and_a_query(served):
+    server = served[1]
+    uri = server.ok("get_link")["note"]
+    assert uri == "notes://files/a/b.txt?lang=en"
+    assert server.rpc("resources/read", {"uri": uri})["result"]["contents"][0]["text"] == "a/b.txt in en"
+
+
+@pytest.mark.parametrize("rest", ["{path}{lang}", "{path}/{path}", "{path", "{/path*}"])
+def test_a_uri_template_that_cannot_be_matched_is_refused_once(tmp_path, rest):
+    project = Project(tmp_path, None)
+    tool = """get_link: {description: A link., returns: 'link("note", path="a")'}"""
+    project.define(shop(), tool, top=RESOURCES.replace("{+path}{?lang}", rest))
+    assert [each.code for each in compile_recipe(tmp_path / "recipe.yaml", None).diagnostics] == ["invalid-value"]

@@ -1,6 +1,7 @@
 """Reading a part of a value: fields, indexes and slices."""
 
 from dataclasses import replace
+from keyword import iskeyword
 
 from toolchef.check.conversions import as_list, as_scalar, is_shapeless, is_unknown, refined
 from toolchef.check.habits import FIELD_HABITS
@@ -73,7 +74,9 @@ def _read_data(
 ) -> Expr:
     schema = of.schema
     if schema is None or not schema.fields or _is_extra(schema, written, exact):
-        return _member(base, _key(written, origin), schema.values if schema else None, origin)
+        # `from_` is the only way to write the field `from` after a dot.
+        name = written[:-1] if not exact and written.endswith("_") and iskeyword(written[:-1]) else written
+        return _member(base, _key(name, origin), schema.values if schema else None, origin)
     owner = of.name if isinstance(of, Model) else f"`{base.origin.text}`"
     key = _choose(report, written, list(schema.fields), owner, span)
     if key is None:

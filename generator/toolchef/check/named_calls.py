@@ -1,7 +1,6 @@
 """Calls inside an expression, once their arguments are checked."""
 
 import ast
-import re
 
 from toolchef.check.builtin import Builtin, Use
 from toolchef.check.conversions import is_unknown, mismatch
@@ -13,13 +12,10 @@ from toolchef.check.report import Report
 from toolchef.check.scope import Scope
 from toolchef.check.tree import Const, Expr, HandleOf, LinkTo, Origin, broken
 from toolchef.check.types import JSON_SCALARS, STRING, Json, Scalar, inheriting, kind_of, nullable
+from toolchef.check.uris import placeholders
 from toolchef.diagnostics import Span, nearest, suggest
 
 Arguments = list[tuple[str | None, Expr]]
-
-
-def placeholders(uri: str) -> list[str]:
-    return re.findall(r"\{([^{}]*)\}", uri)
 
 
 def call_builtin(report: Report, name: str, builtin: Builtin, given: Arguments, origin: Origin) -> Expr:
@@ -84,6 +80,8 @@ def call_link(scope: Scope, given: Arguments, origin: Origin) -> Expr:
         help = suggest(name, resources, "the resources are") or "declare it under `resources`"
         return report.reject("unknown-resource", f"there is no resource `{name}`", target.origin, help)
     wanted = placeholders(resources[name].uri)
+    if wanted is None:
+        return broken(origin)
     for key, value in arguments.items():
         if key not in wanted:
             message = f"the URI of `{name}` has no placeholder `{key}`"

@@ -9,7 +9,7 @@ from toolchef.check.expressions import check_text
 from toolchef.check.inputs import check_input
 from toolchef.check.literals import check_literal
 from toolchef.check.model import Block, Confirm, Input, OperationCall, Tool, steps_in, writes
-from toolchef.check.named_calls import known_handle, placeholders
+from toolchef.check.named_calls import known_handle
 from toolchef.check.primitives import check_primitive
 from toolchef.check.report import Report
 from toolchef.check.results import HOST_SAFE_NAME
@@ -17,6 +17,7 @@ from toolchef.check.scope import Scope, World
 from toolchef.check.steps import check_block
 from toolchef.check.tree import Variable
 from toolchef.check.types import UNKNOWN, Dict, Json, Record
+from toolchef.check.uris import check_uri
 from toolchef.diagnostics import Span, suggest
 from toolchef.naming import Namespace
 
@@ -44,8 +45,10 @@ def check_tool(world: World, report: Report, name: str, written: recipe.Tool) ->
     return tool
 
 
-def check_resource(world: World, report: Report, name: str, written: recipe.Resource) -> Tool:
-    holes = placeholders(written.uri)
+def check_resource(world: World, report: Report, name: str, written: recipe.Resource) -> Tool | None:
+    holes = check_uri(report, written.uri, written.at("uri"))
+    if holes is None:
+        return None
     for key, each in written.inputs.items():
         if key not in holes:
             help = suggest(key, holes, "it has")
