@@ -27,12 +27,17 @@ _TEXTUAL = re.compile(r"text/.+|application/(.+[-+])?(xml|yaml|toml|javascript|n
 
 def decode_text(answer: Answer) -> str:
     content_type = {b"Content-Type": answer.headers.get("Content-Type", "").encode()}
-    return httpx2.Response(200, headers=content_type, content=answer.content).text.removeprefix("\ufeff")
+    charset = httpx2.Response(200, headers=content_type).charset_encoding or "utf-8"
+    try:
+        text = answer.content.decode(charset, errors="replace")
+    except (LookupError, ValueError):
+        text = answer.content.decode(errors="replace")
+    return text.removeprefix("\ufeff")
 
 
 def parse_json(answer: Answer) -> Json:
     """The body's JSON, whatever it is labelled as. None for no body, and a bare object for one that is no JSON."""
-    if not answer.content or answer.content.isspace():
+    if _is_blank(answer):
         return None
     try:
         return from_json(answer.content, allow_inf_nan=False, cache_strings="keys")
@@ -46,6 +51,10 @@ def parse_json(answer: Answer) -> Json:
         return _NOT_JSON
 
 
+def _is_blank(answer: Answer) -> bool:
+    return not answer.content or answer.content.isspace()
+
+
 class Reply:
     def __init__(self, answer: Answer, write: bool) -> None:
         self.answer = answer
@@ -57,7 +66,10 @@ class Reply:
         return None if self._parsed is _NOT_JSON else self._parsed
 
     def data(self) -> Json:
-        """The body's JSON, where JSON is needed; None for no content."""
+        """The body's JSON, where its fields or rows are needed; None for no content."""
+        # "No content" has a status of its own. An empty 200 must not pass for "nothing was found".
+        if not self._write and self.answer.status == 200 and _is_blank(self.answer):
+            raise ToolError("The API sent an empty response where data was expected.", Remedy.TRY_LATER)
         if self._parsed is not _NOT_JSON:
             return self._parsed
         if self._write:
@@ -91,7 +103,7 @@ class Reply:
         return cast(T | None, reader(cls)((self.text() or None) if unquoted else self.data()))
 
     def json(self) -> Json:
-        data = self.data()
+        data = None if _is_blank(self.answer) else self.data()
         return {"ok": True} if data is None else data
 
     def text(self) -> str:

@@ -68,6 +68,9 @@ def test_other_top_level_shapes():
         (typed('{"a": "é"}'.encode("latin-1"), "application/json; charset=latin-1"), {"a": "é"}),
         (typed(b'{"a": NaN, "b": -Infinity}', "application/json"), {"a": None, "b": None}),
         (typed(b"[1]", "text/plain; charset=nonsense"), "[1]"),
+        (typed(b"abc", "text/plain; charset=rot13"), "abc"),
+        (typed("é".encode("utf-16-le"), "text/plain; charset=utf-16"), "é"),
+        (status(200), {"ok": True}),
         (typed(b"\x89PNG", "image/png"), Blob("image/png", b"\x89PNG")),
         (status(204), {"ok": True}),
     ],
@@ -80,6 +83,8 @@ def test_content_goes_by_the_real_type(answer, content):
     ("answer", "remedy"),
     [
         (typed(b"<html>Sign in", "text/html"), Remedy.ASK_OPERATOR),
+        (typed(b"", "application/json"), Remedy.TRY_LATER),
+        (typed(b"\n", "text/html"), Remedy.TRY_LATER),
         (typed(b'{"a": [1,', "application/json"), Remedy.TRY_LATER),
         (typed(b"[" * 100_000, "application/json"), Remedy.TRY_LATER),
     ],
