@@ -1,5 +1,6 @@
 """Turning a status that is no success into an error that says what to do, and gives nothing away."""
 
+import html
 import math
 import re
 import time
@@ -18,6 +19,7 @@ _LONGEST_MESSAGE = 400
 _TEXT_KEYS = ("message", "Message", "msg", "error_description", "errorMessage", "error_message", "detail", "title")
 _NESTING_KEYS = ("error", "errors", "errorMessages", "details", "description", "reason")
 _PLACE_KEYS = ("field", "param", "loc", "name")
+_XML_MESSAGE = re.compile(r"<(?:message|faultstring|error)>([^<]+)</", re.IGNORECASE)
 _URL = re.compile(r"\bhttps?://\S+", re.IGNORECASE)
 _NOT_FOR_READERS = re.compile(r"<(!doctype|\?xml|html|head|body|title|h1|p)\b|Traceback \(most", re.IGNORECASE)
 
@@ -71,10 +73,33 @@ def shorten(text: str) -> str:
 def _own_words(answer: Answer) -> str:
     data = parse_json(answer)
     if isinstance(data, dict | list | str):
-        found = list(_messages(data))
+        found = list(_messages(data)) or list(_nested_messages(data))
     else:
-        found = [decode_text(answer)] if essence(answer.headers.get("Content-Type", "")) == "text/plain" else []
+        found = _text_messages(decode_text(answer), essence(answer.headers.get("Content-Type", "")))
     return shorten("; ".join(dict.fromkeys(text for text in found if not _NOT_FOR_READERS.search(text))))
+
+
+def _text_messages(text: str, media_type: str) -> list[str]:
+    """The sentences in an error body that is no JSON, whatever its label says."""
+    if "html" in media_type:
+        return []
+    if text.lstrip().startswith("<"):
+        return [html.unescape(message) for message in _XML_MESSAGE.findall(text)]
+    is_prose = not text.lstrip().startswith(("{", "[")) and "\ufffd" not in text and "\0" not in text
+    return [text] if media_type == "text/plain" or is_prose else []
+
+
+def _nested_messages(data: Json) -> Iterator[str]:
+    """For an error inside an envelope of the API's own, such as `{"status": {"error": ...}}`."""
+    for item in data.values() if isinstance(data, dict) else ():
+        if isinstance(item, dict):
+            yield from _messages(item)
+
+
+def _is_by_field(data: dict[str, Json]) -> bool:
+    """Whether these are lists of faults by field, where `title` or `description` is just one more field."""
+    lists = all(isinstance(item, list) for item in data.values())
+    return lists and data.keys().isdisjoint(("errors", "errorMessages", "details"))
 
 
 def _messages(data: Json, by_field: bool = False) -> Iterator[str]:
@@ -84,6 +109,8 @@ def _messages(data: Json, by_field: bool = False) -> Iterator[str]:
     elif isinstance(data, list):
         for item in data:
             yield from _messages(item, by_field)
+    elif by_field and isinstance(data, dict) and _is_by_field(data):
+        yield from (f"{key}: {text}" for key, item in data.items() for text in _messages(item))
     elif isinstance(data, dict):
         found = [text for key in (*_TEXT_KEYS, *_NESTING_KEYS) for text in _messages(data.get(key), by_field=True)]
         found = found or list(_messages(data.get("code")))
