@@ -84,8 +84,10 @@ def credential(scheme: Bearer | Basic | ApiKey, prefix: str) -> Credential:
         # With no password, the user name is the key.
         return Credential("header", "Authorization", basic(username if password else hide(username), password), source)
     token = hide(_token(scheme.variable, prefix))
+    if scheme.variable == f"{prefix}_TOKEN" and _callers_token(prefix):
+        source = f"the caller's own token, in the header that {prefix}_TOKEN_HEADER names"
     if not token.isprintable():
-        raise ToolError(f"The server's setting {source} holds a control character.", Remedy.ASK_OPERATOR)
+        raise ToolError(f"The login holds a control character. Check {source}.", Remedy.ASK_OPERATOR)
     if isinstance(scheme, Bearer):
         return Credential("header", "Authorization", f"Bearer {token}", source)
     return Credential(scheme.place, scheme.name, scheme.prefix + token, source)

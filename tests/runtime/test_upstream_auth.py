@@ -153,3 +153,17 @@ def test_a_bad_setting_is_named_but_not_shown(settings):
     with pytest.raises(ToolError) as caught:
         setting("DEMO_SIZE", int)
     assert caught.value.message == "The server's setting DEMO_SIZE must be a whole number."
+
+
+def test_a_login_in_the_address_is_secret_as_a_header_too():
+    rig = Rig({}, base_url="https://ana:s3cr3t@api.example.invalid")
+    assert rig.sent(GET).headers["Authorization"].removeprefix("Basic ") in rig.call.secrets
+
+
+@pytest.mark.parametrize(
+    ("security", "told"), [([[BEARER]], "DEMO_TOKEN_HEADER"), ([], "`auth` in the server's recipe")]
+)
+def test_a_401_blames_no_setting_that_was_not_sent(settings, security, told):
+    settings(TOKEN="the operator's")
+    with pytest.raises(ToolError, match=told):
+        Rig(status(401), security=security).send(GET, token="the caller's")
