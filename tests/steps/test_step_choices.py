@@ -3,7 +3,7 @@
 import pytest
 
 from harness import Api, Project, Reply
-from specs import op, shop
+from specs import INT, op, shop, spec
 from support.typed import assert_clean_and_typed
 from toolchef.compiler import compile_recipe
 
@@ -38,6 +38,11 @@ TOOLS = """
       steps:
         data: get_anything()
         keys: {each: key in data, value: key}
+    get_free_form: {operation: get_object, fields: [id]}
+    get_day_after:
+      description: A use suggests a date-time, and the recipe says date.
+      inputs: {day: {format: date}}
+      returns: day + days(1)
     get_sender: {operation: get_anything, fields: [from_]}
     get_link:
       description: A link with slashes and a query.
@@ -59,6 +64,7 @@ def served(tmp_path_factory):
     document = shop()
     answer = {"200": {"description": "Anything.", "content": {"application/json": {"schema": {}}}}}
     document["paths"]["/anything"] = {"get": op("getAnything") | {"responses": answer}}
+    document["paths"]["/object"] = {"get": op("getObject", returns={"type": "object"})}
     with Api() as api, Project(tmp_path_factory.mktemp("choices"), api) as project:
         yield project, project.serve(document, TOOLS, top=RESOURCES), api
 
@@ -144,3 +150,19 @@ def test_a_uri_template_that_cannot_be_matched_is_refused_once(tmp_path, rest):
     tool = """get_link: {description: A link., returns: 'link("note", path="a")'}"""
     project.define(shop(), tool, top=RESOURCES.replace("{+path}{?lang}", rest))
     assert [each.code for each in compile_recipe(tmp_path / "recipe.yaml", None).diagnostics] == ["invalid-value"]
+
+
+def test_a_free_form_object_that_is_a_list_is_projected_row_by_row(served):
+    _, server, api = served
+    api.on("GET /object", [ROW])
+    assert server.ok("get_free_form") == {"result": [{"id": 1}]}
+
+
+def test_list_keys_on_a_map_are_refused(tmp_path):
+    document = spec({"GET /stock": op("getStock", returns={"type": "object", "additionalProperties": INT})})
+    tool = "get_some: {description: Some., steps: {stock: get_stock(), some: {value: stock, take: 1}}}"
+    assert "list(stock[key] for key in stock)" in Project(tmp_path, None).refused(document, tool)
+
+
+def test_a_declared_format_replaces_the_one_that_a_use_suggests(served):
+    assert served[1].ok("get_day_after", day="2024-02-28") == {"result": "2024-02-29"}

@@ -137,6 +137,10 @@ def _is_day(value: Expr) -> bool:
 def as_list(report: Report, value: Expr, user: str, item: Schema | None = None) -> tuple[Expr, Type]:
     """The value as a list, and the type of its items. `item` is what an input used here should be a list of."""
     report.demand(value, Schema("array", read_items=(lambda: item) if item else None))
+    if is_typed_map(value.type):
+        text = value.origin.text
+        message, fix = f"{user} needs a list, but `{text}` is a map", f"write `list({text}[key] for key in {text})`"
+        return report.reject("wrong-type", message, value.origin, fix), UNKNOWN
     if isinstance(value.type, Json):
         value = _untyped_list(value, value.type)
     if isinstance(value.type, ListOf):
@@ -155,13 +159,17 @@ def as_list(report: Report, value: Expr, user: str, item: Schema | None = None) 
 def as_iterable(report: Report, value: Expr, user: str) -> tuple[Expr, Type]:
     """Like `as_list`, but an object without declared fields gives its keys."""
     of = value.type
-    values = of.schema.values if isinstance(of, Json) and of.schema else None
-    # A spec's free-form object often turns out to be a list, but its map of typed values does not.
-    if isinstance(of, Dict) or (values and values.kind != "any"):
+    if isinstance(of, Dict) or is_typed_map(of):
         return apply("keys_of", ListOf(STRING), value), STRING
     if is_shapeless(of):
         return apply("iterated", ListOf(Json(null=True)), value), Json(null=True)
     return as_list(report, value, user)
+
+
+def is_typed_map(of: Type) -> bool:
+    """A spec's free-form object often turns out to be a list, but its map of typed values does not."""
+    schema = of.schema if isinstance(of, Json) else None
+    return bool(schema and schema.kind == "object" and schema.values and schema.values.kind != "any")
 
 
 def is_shapeless(of: Type) -> bool:

@@ -79,7 +79,8 @@ def _hinted(written: recipe.Input, hints: list[Schema]) -> Schema:
     for hint in hints:
         if hint.kind != "any" and (declared in (None, hint.kind) or (declared, hint.kind) == ("integer", "number")):
             bounds = {key: limit for key, limit in hint.bounds.items() if not written.has(key)}
-            return replace(hint, bounds=bounds, enum=None if written.enum else hint.enum)
+            enum = None if written.enum else hint.enum
+            return replace(hint, bounds=bounds, enum=enum, format=written.format or hint.format)
     return ANY
 
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from toolchef.check.access import read_field
-from toolchef.check.conversions import as_list, is_unknown, mismatch, refined
+from toolchef.check.conversions import as_list, is_typed_map, is_unknown, mismatch, refined
 from toolchef.check.expressions import check_expression
 from toolchef.check.facts import is_null, negation
 from toolchef.check.scope import Scope
@@ -14,7 +14,6 @@ from toolchef.check.types import Dict, Json, ListOf, Model, Record, inheriting, 
 from toolchef.diagnostics import Span
 from toolchef.naming import pascal, singular, snake
 from toolchef.recipe import Expression, ProjectedField, Projection, Returns
-from toolchef.spec import Schema
 
 HOST_SAFE_NAME = re.compile(r"[A-Za-z0-9_]{1,64}")
 
@@ -33,13 +32,16 @@ def check_returns(scope: Scope, returns: Returns, name: str) -> Expr:
 
 def project(scope: Scope, source: Expr, fields: tuple[ProjectedField, ...], name: str) -> Expr:
     of = source.type
-    if isinstance(of, Json) and _may_be_a_list(of.schema):
+    if isinstance(of, Json) and _may_be_a_list(of):
         return _project_either(scope, source, of, fields, name)
     return _project_known(scope, source, fields, name)
 
 
-def _may_be_a_list(schema: Schema | None) -> bool:
-    return schema is None or any(each.kind in ("any", "array") for each in (schema, *schema.variants))
+def _may_be_a_list(of: Json) -> bool:
+    if of.schema is None or any(each.kind in ("any", "array") for each in (of.schema, *of.schema.variants)):
+        return True
+    # What the caller gave was validated, but what a spec calls a free-form object may be anything.
+    return not (of.given or of.schema.fields or is_typed_map(of))
 
 
 def _project_either(scope: Scope, source: Expr, of: Json, fields: tuple[ProjectedField, ...], name: str) -> Expr:
