@@ -101,11 +101,15 @@ def _served_problems(folder, plan, tools, validator):
         for tool, planned in zip(listed, plan.tools, strict=True):
             for problem in host_problems(tool.model_dump(by_alias=True, exclude_none=True)):
                 yield tool.name, "Host-safe", problem
-            security = planned.tool.body.steps[0].action.endpoint.security
+            security = planned.tool.body.steps[-1].action.endpoint.security
             keys = [login.wire_name for logins in security for login in logins if login.place == "query"]
             for stage, depth in CALLS.items():
                 sent.clear()
                 result = client.request("call_tool", tool.name, value_for_json(tool.input_schema, depth=depth))
+                if result.is_error and not sent and (needs := _first_alternative(result.content[0].text)):
+                    schema = tool.input_schema | {"required": [*tool.input_schema.get("required", ()), *needs]}
+                    chosen = {name: json.loads(value) for name, value in needs.items() if value}
+                    result = client.request("call_tool", tool.name, value_for_json(schema, depth=depth) | chosen)
                 if result.is_error:
                     yield tool.name, stage, result.content[0].text
                     continue
@@ -113,6 +117,12 @@ def _served_problems(folder, plan, tools, validator):
                 verdict = validator.request(tools[tool.name], request, base_path="", extra=keys)
                 for problem in verdict.problems + [f"not judged: {part}" for part in verdict.unjudged]:
                     yield tool.name, stage, problem
+
+
+def _first_alternative(refusal):
+    """The inputs that it names, each with the first value that it asks for, if it asks for any."""
+    first = refusal.partition("Give one of: ")[2].partition("; ")[0]
+    return dict(re.findall(r'`(\w+)`(?: as ("[^"]*"|true|false|-?\d+(?:\.\d+)?))?', first))
 
 
 def main(corpus, *products):

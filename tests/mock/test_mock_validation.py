@@ -10,6 +10,7 @@ from toolchef.mock.validation import Validator
 from toolchef.spec import load_spec
 
 FORM = "application/x-www-form-urlencoded"
+TEXT = {"Content-Type": "text/plain"}
 NESTED = obj("amount", amount=INT, lines=array(obj("count", count=INT)))
 OPERATIONS = {
     "GET /rows/{id}": op(
@@ -24,6 +25,7 @@ OPERATIONS = {
     "POST /json": op("json", body=obj("name", "id", name=STR, id=INT | {"readOnly": True})),
     "POST /form": op("form", body=NESTED, media=FORM),
     "POST /parts": op("parts", body=obj("count", count=INT), media="multipart/form-data"),
+    "PUT /limit": op("limit", body=INT | {"maximum": 9}, media="text/plain"),
     "POST /xml": op("xml", body=NESTED, media="application/xml"),
 }
 SWAGGER = {
@@ -82,6 +84,9 @@ def judge(api, name, target, options=None, **request):
         ("form", "/form", {"data": {"amount": 1, "lines[0][count]": "two"}}, "body.lines[].count"),
         ("parts", "/parts", {"files": {"count": (None, "2")}}, None),
         ("parts", "/parts", {"files": {"count": (None, "two")}}, "body.count"),
+        ("limit", "/limit", {"content": "9", "headers": TEXT}, None),
+        ("limit", "/limit", {"content": "10", "headers": TEXT}, "greater than the maximum"),
+        ("limit", "/limit", {"content": '"9"', "headers": TEXT}, "not of type 'integer'"),
     ],
 )
 def test_a_request_is_judged(load, name, target, sent, problem):

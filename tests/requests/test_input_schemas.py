@@ -46,4 +46,4 @@ def test_what_the_variants_of_a_body_require_is_told_in_words(tmp_path):
     document = spec({"POST /r": op("it", body={"oneOf": variants})})
     (tool,) = compiled(tmp_path, document, "run_it: {operation: it}").sound_plan().tools
     assert tool.input_schema["required"] == ["size"]
-    assert tool.input_schema["description"] == "Also give one of: host_name; a and b."
+    assert tool.input_schema["description"] == "Give one of: `host_name`; `a` and `b`."

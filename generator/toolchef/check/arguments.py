@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from toolchef.check.alternatives import alternatives_of, in_words, may_meet
 from toolchef.check.expressions import check_expression
 from toolchef.check.model import Endpoint, Paging, Slot
 from toolchef.check.scope import Scope
 from toolchef.check.sending import Sender
 from toolchef.check.slots import Placed, argument_names, is_read_only
-from toolchef.check.tree import Const, DictLiteral, Expr
+from toolchef.check.tree import Broken, Const, DictLiteral, Expr
 from toolchef.diagnostics import Span
 from toolchef.naming import spelled
 from toolchef.recipe import Expression
@@ -22,6 +23,7 @@ def check_arguments(
     fixed = _fixed_values(scope, endpoint, given)
     values = given | fixed
     excused = {*excused, *supplied_slots(endpoint), *omitted_slots(fixed)}
+    problems = len(scope.report.diagnostics)
     required = [slot for slot in _required_slots(endpoint, values) if slot not in excused]
     # Without a required body, fields that may all be absent take the body with them.
     has_body = (endpoint.body and endpoint.body.required) or any(
@@ -44,7 +46,22 @@ def check_arguments(
         value_at_hand = missing[0] if missing[0] in scope.variables else "..."
         message = f"`{endpoint.name}` needs {', '.join(f'`{name}`' for name in missing)}"
         scope.report.error("missing-argument", message, span, f"add `{missing[0]}={value_at_hand}`")
+    sound = len(scope.report.diagnostics) == problems and not any(isinstance(each, Broken) for each in values.values())
+    if sound and None not in placed:
+        _check_alternatives(scope, endpoint, dict(arguments), excused, span)
     return tuple(arguments)
+
+
+def _check_alternatives(
+    scope: Scope, endpoint: Endpoint, sent: dict[Slot, Expr], excused: Collection[Slot], span: Span
+) -> None:
+    places = {slot.place for slot in sent}
+    if "whole body" in places or not ("body" in places or (endpoint.body and endpoint.body.required)):
+        return
+    alternatives = alternatives_of(endpoint, excused)
+    if alternatives and not any(may_meet(each, sent) for each in alternatives):
+        message = f"`{endpoint.name}` needs one of: {in_words(alternatives, argument_names(endpoint))}"
+        scope.report.error("missing-argument", message, span, "send all that one of these alternatives names")
 
 
 def fixed_arguments(endpoint: Endpoint) -> dict[Slot, Expression]:

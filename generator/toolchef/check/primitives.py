@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from toolchef import recipe
+from toolchef.check.alternatives import guard
 from toolchef.check.arguments import check_arguments, fixed_arguments, omitted_slots, supplied_slots
 from toolchef.check.calls import find_endpoint, response_type
 from toolchef.check.expressions import check_expression
@@ -37,6 +38,10 @@ def check_primitive(scope: Scope, name: str, written: recipe.Tool, extra_inputs:
         inputs[key] = inputs.get(key) or _input_for(report, endpoint, slot, key, declared.get(slot), span)
         placed[slot] = _read(inputs[key])
     arguments = dict(check_arguments(scope, endpoint, placed, span, excused))
+    reads = {slot: _read(inputs[key]) for slot, key in offered.items()}
+    dropped = excused | (fixed_arguments(endpoint).keys() - arguments.keys())
+    whole = any(slot.place == "whole body" for slot in arguments)
+    check = None if whole else guard(endpoint, arguments, reads, dropped, span)
     taken = Namespace(inputs)
     for slot, key in offered.items():
         if slot in arguments and takes_file(endpoint, slot):
@@ -53,7 +58,7 @@ def check_primitive(scope: Scope, name: str, written: recipe.Tool, extra_inputs:
     step = Step(response, OperationCall(endpoint, tuple(arguments.items()), gives), span, response)
     description = written.description or operation.summary or operation.description or operation.route
     required_first = sorted(inputs.values(), key=lambda each: not each.required)
-    return Tool(name, written, description, tuple(required_first), Block((step,), result))
+    return Tool(name, written, description, tuple(required_first), Block((check, step) if check else (step,), result))
 
 
 def _whole_response(endpoint: Endpoint) -> Type:
@@ -116,5 +121,5 @@ def _encoding_input(name: str, content: Input) -> Input:
     return Input(Variable(name, from_input(schema), "input", schema=schema), schema, False, content.span)
 
 
-def _read(made: Input) -> Expr:
+def _read(made: Input) -> Name:
     return Name(made.variable, type=made.variable.type, origin=Origin(made.span, made.name))

@@ -201,6 +201,8 @@ class _Reading:
             data = json.loads(content)
         elif schema.kind == "string" and self._contract.requests.is_text(written):
             data = content.decode(errors="replace")
+        elif family == media.Family.TEXT and schema.kind in ("integer", "number", "boolean"):
+            data = json.loads(content)
         elif family == media.Family.FORM:
             data = decoding.from_form(content, body)
         elif family == media.Family.MULTIPART:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from toolchef.check.literals import bound_in_words, compiled
-from toolchef.check.model import Input, OperationCall, Tool
+from toolchef.check.model import Check, Input, Tool
 from toolchef.check.results import HOST_SAFE_NAME
-from toolchef.check.tree import variables_in
+from toolchef.check.tree import Const
 from toolchef.plan.model import JsonSchema
 from toolchef.spec import Schema
 
@@ -221,22 +221,10 @@ class _Publisher:
 
 def _required_choice(tool: Tool) -> str | None:
     """Hosts refuse a combinator at the root, so what the variants of a primitive's body require is told in words."""
-    call = tool.body.steps[0].action if getattr(tool.written, "operation", None) else None
-    if not isinstance(call, OperationCall) or not call.endpoint.body:
-        return None
-    optional = {each.variable for each in tool.inputs if not each.required}
-    inputs = {
-        slot.field.wire_name: variable.name
-        for slot, value in call.arguments
-        for variable in variables_in(value)[:1]
-        if slot.place == "body" and variable in optional
-    }
-    choices = dict.fromkeys(
-        " and ".join(inputs[name] for name, field in variant.fields.items() if field.required and name in inputs)
-        for variant in call.endpoint.body.schema.variants
-        if variant.kind == "object"
-    )
-    return shortened(f"Also give one of: {'; '.join(choices)}.", 500) if choices and all(choices) else None
+    first = tool.body.steps[0].action if getattr(tool.written, "operation", None) else None
+    if isinstance(first, Check) and isinstance(first.message, Const):
+        return shortened(str(first.message.value), 1000)
+    return None
 
 
 def _sentence(text: str) -> str:

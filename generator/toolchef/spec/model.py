@@ -59,6 +59,9 @@ class Schema:
     # An object's properties, with those of its discriminated subtypes as optional ones. For a union, the properties
     # of all its object variants, each required only if every such variant requires it.
     fields: Mapping[str, Field] = field(default_factory=dict)
+    # An object must also have all the properties of one of these sets, if there are any.
+    required_sets: tuple[frozenset[str], ...] = ()
+    non_empty: bool = False
     # A union's alternatives, flattened.
     variants: tuple["Schema", ...] = ()
     read_items: Callable[[], "Schema"] | None = field(default=None, repr=False)
@@ -168,10 +171,9 @@ class Operation:
     description: str | None
     tags: tuple[str, ...]
     deprecated: bool
-    # Vendor extensions (`x-...`) of the operation.
-    extensions: Mapping[str, Any]
     # The operation's or path's own first server, variables filled in, if it differs from the spec's.
     server: str | None
+    read_extensions: Callable[[], Mapping[str, Any]] = field(repr=False)
     read_parameters: Callable[[], tuple[Parameter, ...]] = field(repr=False)
     read_bodies: Callable[[], tuple[Body, ...]] = field(repr=False)
     read_response: Callable[[], Response] = field(repr=False)
@@ -181,6 +183,11 @@ class Operation:
     @property
     def route(self) -> str:
         return f"{self.method} {self.path}"
+
+    @cached_property
+    def extensions(self) -> Mapping[str, Any]:
+        """The operation's vendor extensions (`x-...`)."""
+        return self.read_extensions()
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:

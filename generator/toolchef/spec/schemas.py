@@ -1,10 +1,11 @@
 """Reads a schema of any OpenAPI version, one level at a time."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import count, product
 
 from toolchef.diagnostics import ToolchefError
 from toolchef.spec.composition import Subtypes, name_of, parts_of, shaping
@@ -13,6 +14,7 @@ from toolchef.spec.keywords import (
     SCALARS,
     annotate,
     constrain,
+    convert,
     enums_exclude,
     listed_alternatives,
     read_kinds,
@@ -76,14 +78,21 @@ class SchemaReader:
         if kind != "object":
             return schema
         values = self._values(parts)
-        properties, required = _properties(parts), required_names(parts) | _required_either_way(parts)
+        sets = _required_sets(parts)
+        properties, required = _properties(parts), required_names(parts) | frozenset.intersection(*sets)
         fields = {name: Field(name, True, values or (lambda: ANY)) for name in required}
         if stated(parts, "discriminator") and not stated(parts, "oneOf", "anyOf"):
             fields |= self._subtype_fields(wholes, required)
         fields |= {
             name: Field(name, name in required, partial(self.read, *nodes)) for name, nodes in properties.items()
         }
-        return replace(schema, fields=dict(sorted(fields.items())), read_values=values)
+        return replace(
+            schema,
+            fields=dict(sorted(fields.items())),
+            required_sets=sets if len(sets) > 1 else (),
+            non_empty=any(convert(node.value, "integer") for node in stated(parts, "minProperties")),
+            read_values=values,
+        )
 
     def _items(self, parts: list[Node]) -> Callable[[], Schema] | None:
         written = [node for node in stated(parts, "prefixItems", "items") if node not in listed_alternatives(parts)]
@@ -150,13 +159,16 @@ def _open_alternatives(choice: Node, parts: list[Node]) -> list[Node]:
     return [] if all(_only_requires(node) for node in alternatives) else alternatives
 
 
-def _required_either_way(parts: Sequence[Node]) -> set[str]:
-    """What every alternative requires, of a choice between lists of required names."""
-    names: set[str] = set()
-    for alternatives in map(Node.elements, stated(parts, "oneOf", "anyOf")):
-        if alternatives and all(map(_only_requires, alternatives)):
-            names |= set.intersection(*(required_names(parts_of([node])) for node in alternatives))
-    return names
+def _required_sets(parts: Sequence[Node]) -> tuple[frozenset[str], ...]:
+    """The ways to satisfy every choice between lists of required names. With no such choice, one empty set."""
+    choices = [
+        [required_names(parts_of([node])) for node in alternatives]
+        for alternatives in map(Node.elements, stated(parts, "oneOf", "anyOf"))
+        if alternatives and all(map(_only_requires, alternatives))
+    ]
+    if math.prod(map(len, choices)) > _MOST_COMBINATIONS:
+        choices = [[set.intersection(*choice)] for choice in choices]
+    return tuple(dict.fromkeys(frozenset[str]().union(*picked) for picked in product(*choices)))
 
 
 def _only_requires(alternative: Node) -> bool:

@@ -1,5 +1,6 @@
 """Joins alternative schemas into the simplest one that admits them all."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -67,9 +68,22 @@ def _widen(group: Sequence[Schema]) -> Schema:
         format=_shared(schema.format for schema in group),
         enum=tuple(dict.fromkeys(chain(*enums))) if len(enums) == len(group) else None,
         bounds=bounds,
-        pattern=_shared(schema.pattern for schema in group),
+        pattern=_pattern(group),
+        non_empty=all(schema.non_empty for schema in group),
         unique_items=all(schema.unique_items for schema in group),
     )
+
+
+def _pattern(group: Sequence[Schema]) -> str | None:
+    """The pattern of those without an enum, if they share one, extended to the values that the others list."""
+    unlisted = [schema for schema in group if schema.enum is None]
+    pattern = _shared(schema.pattern for schema in unlisted or group)
+    listed = dict.fromkeys(str(value) for schema in group for value in schema.enum or ())
+    if not (pattern and unlisted and listed):
+        return pattern
+    # Unlike `re.escape`, this adds no escape that JavaScript refuses.
+    words = (re.sub(r"[\\^$.*+?()\[\]{}|]", r"\\\g<0>", word) for word in listed)
+    return f"^(?:{'|'.join(words)})$|{pattern}"
 
 
 def _fields(variants: Sequence[Schema]) -> dict[str, Field]:
