@@ -7,7 +7,7 @@ from support.demo import body_of, compiled, demo, only_problem
 from support.typed import assert_clean_and_typed
 
 NAMES = obj(name=STR | {"nullable": True}, first=STR, last=STR, note=STR) | {
-    "anyOf": [{"required": ["name"]}, {"required": ["first", "last"]}]
+    "anyOf": [{"required": ["name"]}, {"required": ["first", "last"]}, {"required": ["undeclared"]}]
 }
 SHAPES = [
     obj("kind", "radius", kind=enum("circle"), radius=INT),

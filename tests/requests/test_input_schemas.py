@@ -41,6 +41,11 @@ def test_a_name_that_hosts_refuse_is_told_in_words(tmp_path):
     assert value == obj(plain=STR) | {"description": "It also takes the keys: a-b (required)."}
 
 
+def test_a_nested_choice_of_required_fields_is_a_variant_for_each(tmp_path):
+    value = published(tmp_path, obj(id=INT, url=STR) | {"oneOf": [{"required": ["id"]}, {"required": ["url"]}]})
+    assert value == {"anyOf": [obj("id", id=INT, url=STR), obj("url", id=INT, url=STR)]}
+
+
 def test_what_the_variants_of_a_body_require_is_told_in_words(tmp_path):
     variants = [obj("size", "hostName", size=INT, hostName=STR), obj("size", "a", "b", size=INT, a=STR, b=STR)]
     document = spec({"POST /r": op("it", body={"oneOf": variants})})

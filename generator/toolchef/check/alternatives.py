@@ -68,8 +68,10 @@ def guard(
 
 def _needs_of(variant: Schema, slots: Mapping[str, Slot]) -> Iterator[Alternative]:
     writable = {name: slots[name] for name in variant.fields if name in slots and not is_read_only(slots[name])}
-    for extra in variant.required_sets or ((),):
-        needs = {
+    # A set that names a property which is not declared cannot be sent field by field.
+    declared = [names for names in variant.required_sets if names <= variant.fields.keys()]
+    for extra in declared or [frozenset()]:
+        needs: Alternative = {
             slot: variant.fields[name].schema.enum or ()
             for name, slot in writable.items()
             if variant.fields[name].required or name in extra
@@ -77,7 +79,8 @@ def _needs_of(variant: Schema, slots: Mapping[str, Slot]) -> Iterator[Alternativ
         if needs or not (variant.non_empty and writable):
             yield needs
         else:
-            yield from ({slot: ()} for slot in writable.values())
+            for slot in writable.values():
+                yield {slot: ()}
 
 
 def _simplified(alternatives: Sequence[Alternative], always_there: Collection[Slot]) -> list[Alternative]:

@@ -15,6 +15,8 @@ from toolchef.spec import Schema
 
 MOST_SCHEMA_BYTES = 16 * 1024
 _DEEPEST = 8
+# Each one repeats the object's fields.
+_MOST_REQUIRED_SETS = 3
 # Limits that only restate the width of a machine integer tell a model nothing.
 _HUGE = 2**31 - 1
 _FORMATS = ("date", "date-time", "time", "duration", "email", "hostname", "ipv4", "ipv6", "uri", "uuid")
@@ -156,8 +158,9 @@ class _Publisher:
         if self.nodes_left < 0:
             raise _TooLarge
         published: JsonSchema
-        if schema.kind == "union":
-            variants = [self._publish(replace(variant, description=None), depth, inside) for variant in schema.variants]
+        if options := schema.variants or _by_required_set(schema):
+            variants = [self._publish(replace(variant, description=None), depth, inside) for variant in options]
+            variants = [each for variant in variants for each in variant.get("anyOf", [variant])]
             distinct = [variant for index, variant in enumerate(variants) if variant not in variants[:index]]
             published = distinct[0] if len(distinct) == 1 else {} if {} in distinct else {"anyOf": distinct}
         elif schema.kind == "object":
@@ -217,6 +220,19 @@ class _Publisher:
             values = self._publish(schema.values, depth - 1, inside)
             published |= {"additionalProperties": values} if values.keys() - {"description"} else {}
         return published
+
+
+def _by_required_set(schema: Schema) -> list[Schema]:
+    """An object that needs one of a few sets of its fields, as one variant for each set."""
+    sets = schema.required_sets
+    if len(sets) > _MOST_REQUIRED_SETS or not all(names <= schema.fields.keys() for names in sets):
+        return []
+
+    def requiring(names: frozenset[str]) -> Schema:
+        fields = {name: replace(each, required=each.required or name in names) for name, each in schema.fields.items()}
+        return replace(schema, fields=fields, required_sets=())
+
+    return [requiring(names) for names in sets]
 
 
 def _required_choice(tool: Tool) -> str | None:
