@@ -111,6 +111,8 @@ class Node:
 
     def follow(self) -> "Node":
         """The end of a chain of references. Keys beside a `$ref` override those of its target."""
+        if not self.is_reference:
+            return self
         node, siblings, seen = self, dict[str, Node](), set()
         while node.is_reference:
             if node in seen:

@@ -1,5 +1,7 @@
 """How large a document may be, and the errors for a file that cannot be taken."""
 
+import gc
+
 from toolchef.diagnostics import Diagnostic, Span, ToolchefError
 
 MAX_MEGABYTES = 200
@@ -42,11 +44,7 @@ def unseen_cause(line: str) -> str | None:
 def check_depth(value: object, name: str) -> None:
     level = [value]
     for _ in range(MAX_DEPTH):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if type(parent) is dict else parent if type(parent) is list else ())
-            if type(child) is dict or type(child) is list
-        ]
-    if level:
+        # The members of every dict and list on this level, without a Python loop over them.
+        level = gc.get_referents(*level)
+    if any(isinstance(member, dict | list) for member in level):
         raise too_deep(Span(name))

@@ -98,6 +98,10 @@ def _wishes(endpoint: Endpoint) -> tuple[str | None, ...]:
     return by_id if by_id == operation_id else None, by_id, None, both, f"{both}_{digest}"
 
 
+def _extensions(operation: Node) -> dict[str, object]:
+    return {key: node.data() for key, node in operation.entries().items() if key.startswith("x-")}
+
+
 def _operation(name: str, endpoint: Endpoint, server: str | None, schemas: SchemaReader) -> Operation:
     node = endpoint.node
     tags = node["tags"].elements() if isinstance(node["tags"].value, list) else [node["tags"]]
@@ -110,8 +114,8 @@ def _operation(name: str, endpoint: Endpoint, server: str | None, schemas: Schem
         description=node["description"].prose() or endpoint.path_item["description"].prose(),
         tags=tuple(filter(None, map(Node.prose, tags))),
         deprecated=node["deprecated"].value is True,
-        extensions={key: node[key].data() for key in sorted({*node.mapping(), *node.siblings}) if key.startswith("x-")},
         server=server,
+        read_extensions=partial(_extensions, node),
         read_parameters=partial(read_parameters, endpoint, schemas),
         read_bodies=partial(read_bodies, endpoint, schemas),
         read_response=partial(read_response, endpoint, schemas),

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import yaml12
+from pydantic_core import from_json
 
 from toolchef.diagnostics import Diagnostic, Span, ToolchefError
 from toolchef.spec.limits import MAX_DEPTH, check_depth, malformed, too_deep
@@ -41,9 +42,19 @@ def parse(source: Source) -> Any:
 
 
 def _parse_json(content: bytes, name: str) -> Any:
+    try:
+        value = from_json(content)
+    except ValueError:
+        value = _parse_odd_json(content, name)
+    check_depth(value, name)
+    return value
+
+
+def _parse_odd_json(content: bytes, name: str) -> Any:
+    """Slower, but it takes raw control characters and halves of surrogate pairs, and gives a fault's position."""
     text = content.decode()
     try:
-        value = json.loads(text, strict=False)
+        return json.loads(text, strict=False)
     except RecursionError as error:
         raise too_deep(Span(name)) from error
     except json.JSONDecodeError as error:
@@ -57,8 +68,6 @@ def _parse_json(content: bytes, name: str) -> Any:
             raise (refusal if as_yaml.diagnostics[0].code == "spec-syntax" else as_yaml) from error
     except ValueError as error:
         raise malformed(Span(name), "a number has too many digits") from error
-    check_depth(value, name)
-    return value
 
 
 def _parse_yaml(content: bytes, name: str) -> Any:
