@@ -73,6 +73,12 @@ def test_alternatives_and_open_operations(server, monkeypatch):
     assert logins() == ["Bearer the-token", "Bearer the-token", None]
 
 
+@pytest.mark.parametrize("variable", ["DEMO_PASSWORD", "DEMO_TOKEN_APP_KEY"])
+def test_a_credential_is_hidden_by_an_operation_that_did_not_send_it(server, monkeypatch, variable):
+    monkeypatch.setenv(variable, "kept-out-of-sight")
+    assert server.ok("open_one", {"echo": "kept-out-of-sight"}) == {"echo": "[hidden]"}
+
+
 def test_a_login_that_cannot_be_sent_is_refused_at_generation(tmp_path):
     assert only_problem(tmp_path, SPEC, "run_it: {operation: mutual}").code == "unsupported-auth"
 

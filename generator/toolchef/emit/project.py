@@ -18,6 +18,8 @@ from toolchef.emit.tools import kind_of, tool_module
 from toolchef.plan import Plan
 from toolchef.plan.usage import nodes_in
 
+_SECRET_ENDINGS = {"basic": ["_PASSWORD"], "oauth2": ["_TOKEN", "_CLIENT_SECRET", "_REFRESH_TOKEN"]}
+
 
 def emit_project(plan: Plan) -> dict[str, str]:
     """The text of each file, by its path in the project."""
@@ -97,9 +99,16 @@ def _server(plan: Plan, names: Names) -> str:
         ),
         api="Api",
         **members,
-        **literals(secrets=[each.variable for each in plan.checked.settings if each.written.secret]),
+        **literals(secrets=_secret_variables(plan)),
     )
     return render("server.py", modules={folder: group for folder, group in modules.items() if group}, service=service)
+
+
+def _secret_variables(plan: Plan) -> list[str]:
+    """One operation may return the credential of another, so every call hides them all."""
+    logins = (login for method in plan.methods for logins in method.endpoint.security for login in logins)
+    variables = {login.setting + ending for login in logins for ending in _SECRET_ENDINGS.get(login.kind, [""])}
+    return sorted(variables | {each.variable for each in plan.checked.settings if each.written.secret})
 
 
 def _settings(plan: Plan, names: Names) -> str:
