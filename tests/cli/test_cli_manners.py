@@ -50,6 +50,12 @@ def test_help_has_an_example_with_real_options_and_the_manual_has_the_command(na
     assert f"| `toolchef {name}" in (ROOT / "docs/commands.md").read_text()
 
 
+def test_an_empty_out_is_not_taken_for_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = toolchef("generate", write_recipe(tmp_path, TOOL), "--out", "")
+    assert (result.exit_code, "it is empty" in result.stderr) == (2, True)
+
+
 def test_the_schema_is_printed():
     assert json.loads(toolchef("schema").stdout)["properties"]["tools"]["description"]
 

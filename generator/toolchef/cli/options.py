@@ -7,13 +7,22 @@ import typer
 
 from toolchef.diagnostics import ToolchefError
 
+
+def _folder(text: str) -> Path:
+    # An unset shell variable gives an empty text, which Path would take for the current folder.
+    if not text:
+        raise typer.BadParameter("it is empty; name a folder, or `.` for the current one")
+    return Path(text)
+
+
 Recipe = Annotated[Path, typer.Argument(metavar="RECIPE", help="The recipe file.", show_default=False)]
 Specs = Annotated[
     list[str] | None,
     typer.Option("--spec", metavar="[API=]FILE", help="A path or URL to read in place of the recipe's `spec`."),
 ]
 Out = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The server's folder, in place of the recipe's `output`.")
+    Path | None,
+    typer.Option(metavar="DIR", parser=_folder, help="The server's folder, in place of the recipe's `output`."),
 ]
 Format = Annotated[Literal["text", "json"], typer.Option(help="`json` is for programs.")]
 
