@@ -85,3 +85,5 @@ class Call:
 current_call: ContextVar[Call] = ContextVar("current_call")
 # The names of the steps that are running in this task, outermost first.
 current_step: ContextVar[tuple[str, ...]] = ContextVar("current_step", default=())
+# Which item of a fan-out this task is for, as in "item 2 of 5".
+current_item: ContextVar[str | None] = ContextVar("current_item", default=None)

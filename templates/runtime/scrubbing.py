@@ -1,6 +1,8 @@
 """Keeps credentials, and the API's address, out of whatever leaves the process."""
 
+import base64
 import json
+import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -16,7 +18,14 @@ _URL = re.compile(r"\b[a-zA-Z][a-zA-Z0-9+]{0,15}://[^\s\"'<>]*[^\s\"'<>.,;:)]")
 def configured_secrets(service: Service) -> set[str]:
     """The secrets that are known before any request is made."""
     own = (f"{service.prefix}_{name}" for name in ("TOKEN", "SECRET", "PREVIOUS_SECRET", "ACCESS_KEY"))
-    return {value for variable in (*service.secrets, *own) if (value := setting(variable, str, ""))}
+    secrets = {value for variable in (*service.secrets, *own) if (value := setting(variable, str, ""))}
+    for prefix in (
+        variable.removesuffix("_PASSWORD") for variable in service.secrets if variable.endswith("_PASSWORD")
+    ):
+        if username := setting(f"{prefix}_USERNAME", str, ""):
+            login = f"{username}:{os.environ.get(f'{prefix}_PASSWORD', '')}"
+            secrets.add(base64.b64encode(os.fsencode(login)).decode())
+    return secrets
 
 
 def hide_secrets(text: str, secrets: Iterable[str]) -> str:

@@ -54,7 +54,8 @@ def test_text_and_json_give_the_same_sizes(lint):
     assert report["tokens"] == size["total"] == size["description"] + size["input_schema"] + size["output_schema"]
     assert lint().stdout.splitlines()[1].split() == [str(value) for value in size.values()]
     [found] = report["diagnostics"]
-    assert [found[key] for key in ("code", "tool", "line", "column")] == ["verb-first", "order_status", 7, 3]
+    assert (found["code"], found["tool"]) == ("verb-first", "order_status")
+    assert (found["span"]["line"], found["span"]["column"]) == (7, 3)
     assert report["ok"]
 
 

@@ -52,6 +52,19 @@ def test_any_value_becomes_an_object(value, expected):
     assert ok(giving(value)) == expected
 
 
+def test_an_image_that_hosts_may_refuse_is_only_described():
+    result = call(giving(Blob("image/tiff", b"abc")))
+    assert [part.type for part in result.content] == ["text"]
+    assert result.structured_content == {"result": {"type": "image/tiff", "size": 3}}
+
+
+def test_a_basic_login_is_hidden_even_if_the_call_did_not_send_it(monkeypatch):
+    monkeypatch.setenv("DEMO_USERNAME", "ana")
+    monkeypatch.setenv("DEMO_PASSWORD", "open sesame")
+    server = server_of(giving("Basic YW5hOm9wZW4gc2VzYW1l"), secrets=["DEMO_PASSWORD"])
+    assert connected(server, lambda client: client.call_tool("give")).structured_content == {"result": "Basic [hidden]"}
+
+
 def test_an_image_is_shown():
     image = call(giving(Blob("image/png", b"abc"))).content[1]
     assert (image.type, image.mime_type, image.data) == ("image", "image/png", "YWJj")

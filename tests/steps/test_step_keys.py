@@ -194,7 +194,7 @@ def test_list_keys_apply_per_item_and_one_bad_item_is_only_a_note(server, api):
     api.on("GET /orders/4/shipments", Reply(403))
     result = server.ok("get_last_parcels")
     assert result["carriers"] == ["/orders/2/shipments", "/orders/5/shipments"]
-    assert "`parcels` failed" in result["notes"][0]
+    assert "`parcels` failed for item 2 of 3" in result["notes"][0]
     assert api.seen("GET /orders/3/") == []
 
 

@@ -28,24 +28,12 @@ def as_summary(report: LintReport) -> str:
 def as_json(report: LintReport, *, strict: bool) -> str:
     document = {
         "ok": report.passes(strict=strict),
-        "diagnostics": [_as_object(found) for found in report.diagnostics],
+        "diagnostics": [asdict(found) for found in report.diagnostics],
         "tools": [asdict(size) | {"total": size.total} for size in report.sizes],
         "tokens": sum(size.total for size in report.sizes),
         "estimated": True,
     }
     return json.dumps(document, indent=2)
-
-
-def _as_object(found: Diagnostic) -> dict[str, object]:
-    place = {key: getattr(found.span, key, None) or None for key in ("file", "line", "column")}
-    return {
-        "code": found.code,
-        "severity": found.severity,
-        "tool": found.tool,
-        **place,
-        "message": found.message,
-        "help": found.help,
-    }
 
 
 def as_annotation(found: Diagnostic) -> str:
