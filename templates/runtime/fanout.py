@@ -40,7 +40,7 @@ class Mapped(Generic[T]):
             try:
                 value = await job()
             except ToolError as error:
-                error.message += f" This was item {number} of {len(self.jobs)}"
+                error.message += "." * error.message[-1:].isalnum() + f" This was item {number} of {len(self.jobs)}"
                 error.message += f"; {left} more never ran." if (left := len(self.jobs) - number) else "."
                 raise
             yield value

@@ -9,7 +9,19 @@ from toolchef.check.model import Endpoint, Paging, Slot
 from toolchef.check.scope import Scope
 from toolchef.check.sending import Sender
 from toolchef.check.slots import Placed, argument_names, is_read_only
-from toolchef.check.tree import Broken, Const, DictLiteral, Expr
+from toolchef.check.tree import (
+    Broken,
+    Coalesce,
+    Conditional,
+    Const,
+    DictLiteral,
+    Expr,
+    ListLiteral,
+    Logic,
+    Need,
+    variables_in,
+)
+from toolchef.check.types import ListOf, Nothing, join, nullable, present
 from toolchef.diagnostics import Span
 from toolchef.naming import spelled
 from toolchef.recipe import Expression
@@ -40,7 +52,7 @@ def check_arguments(
         sender = Sender(scope.report, label, scope.facts, takes_null=slot.place in ("body", "whole body"))
         sent = sender.send(value, slot.schema, required=slot in required and not may_be_empty)
         if not _is_omit(sent):
-            arguments.append((slot, sent))
+            arguments.append((slot, _never_empty(sent) if slot.place == "query" else sent))
     # An argument that found no slot is most likely the missing one.
     if None not in placed and (missing := [names[slot] for slot in required if slot not in values]):
         value_at_hand = missing[0] if missing[0] in scope.variables else "..."
@@ -50,6 +62,20 @@ def check_arguments(
     if sound and None not in placed:
         _check_alternatives(scope, endpoint, dict(arguments), excused, span)
     return tuple(arguments)
+
+
+def _never_empty(sent: Expr) -> Expr:
+    """A query cannot spell an empty list, so one that came from the API would drop the filter, as a null would."""
+    if isinstance(sent, Conditional):
+        return replace(sent, then=_never_empty(sent.then), otherwise=_never_empty(sent.otherwise))
+    from_api = any(variable.role == "step" and not variable.definition for variable in variables_in(sent))
+    if not from_api or not isinstance(sent.type, ListOf) or sent.type.absent or isinstance(sent, ListLiteral):
+        return sent
+    rows = sent.value if isinstance(sent, Need) else sent
+    nothing = Const(None, type=Nothing(null=True), origin=sent.origin)
+    return Need(
+        Logic("or", rows, nothing, type=nullable(sent.type), origin=sent.origin), type=sent.type, origin=sent.origin
+    )
 
 
 def _check_alternatives(
@@ -98,11 +124,16 @@ def omitted_slots(fixed: Placed | dict[Slot, Expr]) -> set[Slot]:
 def _fixed_values(scope: Scope, endpoint: Endpoint, given: dict[Slot, Expr]) -> dict[Slot, Expr]:
     whole_body = any(slot.place == "whole body" for slot in given)
     outside_tools = replace(scope, variables={}, later=frozenset())
-    return {
-        slot: check_expression(outside_tools, source)
-        for slot, source in fixed_arguments(endpoint).items()
-        if slot not in given and not (whole_body and slot.place == "body")
-    }
+    values = {}
+    for slot, source in fixed_arguments(endpoint).items():
+        own = given.get(slot)
+        if own is None and not (whole_body and slot.place == "body"):
+            values[slot] = check_expression(outside_tools, source)
+        elif own and own.type.absent and not own.type.null and not _is_omit(own):
+            # An optional input that was not given is no argument of the call's own.
+            fixed = check_expression(outside_tools, source)
+            values[slot] = Coalesce(own, fixed, type=join(present(own.type), fixed.type), origin=own.origin)
+    return values
 
 
 def _required_slots(endpoint: Endpoint, values: dict[Slot, Expr]) -> list[Slot]:

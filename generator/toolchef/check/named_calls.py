@@ -11,7 +11,7 @@ from toolchef.check.own_code import call_function
 from toolchef.check.report import Report
 from toolchef.check.scope import Scope
 from toolchef.check.tree import Const, Expr, HandleOf, LinkTo, Origin, broken
-from toolchef.check.types import JSON_SCALARS, STRING, Json, Scalar, inheriting, kind_of, nullable
+from toolchef.check.types import HANDLE, JSON_SCALARS, STRING, Json, Scalar, inheriting, kind_of, nullable
 from toolchef.check.uris import placeholders
 from toolchef.diagnostics import Span, nearest, suggest
 
@@ -51,7 +51,7 @@ def call_handle(scope: Scope, given: Arguments, origin: Origin) -> Expr:
         case [(None, Const(str(kind)) as written), (None, value)]:
             if not known_handle(scope, kind, written.origin.span):
                 return broken(origin)
-            result = STRING if kind_of(value.type) in JSON_SCALARS else nullable(STRING)
+            result = HANDLE if kind_of(value.type) in JSON_SCALARS else nullable(HANDLE)
             return HandleOf(kind, value, type=inheriting(result, value.type), origin=origin)
     return scope.report.reject(
         "wrong-arguments", "`handle` takes a kind and a value", origin, 'write `handle("kind", value)`'

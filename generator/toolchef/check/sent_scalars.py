@@ -3,10 +3,13 @@
 from toolchef.check.conversions import as_scalar
 from toolchef.check.report import Report
 from toolchef.check.tree import Apply, Expr, apply
-from toolchef.check.types import STRING, Json, Scalar, inheriting, kind_of, moment_kind
+from toolchef.check.types import HANDLE, STRING, Json, Scalar, inheriting, kind_of, moment_kind, present
 
 
 def fit_scalar(report: Report, label: str, value: Expr, wanted: Scalar) -> Expr:
+    if present(value.type) == HANDLE:
+        message = f"`{value.origin.text}` is a sealed handle, which only a caller can pass back"
+        return report.reject("sealed-value", message, value.origin, "between tools, pass the value that it holds")
     if wanted.format == "binary" and (encoded := _base64_in(value)):
         return apply("decode file", inheriting(Json(), encoded.type), encoded)
     offered_moment, wanted_moment = moment_kind(value.type), moment_kind(wanted)

@@ -92,6 +92,7 @@ class Unknown(Type):
 
 STRING, INTEGER, NUMBER, BOOLEAN = Scalar("string"), Scalar("integer"), Scalar("number"), Scalar("boolean")
 DATE, DATETIME, DURATION = Scalar("date"), Scalar("datetime"), Scalar("duration")
+HANDLE = Scalar("string", format="sealed handle")
 UNKNOWN = Unknown()
 T = TypeVar("T", bound=Type)
 
