@@ -125,7 +125,7 @@ class Api:
         request = Request(
             "GET", "/repos/{owner}/{repo}/pulls/{index}/files", path={"index": index, "owner": owner, "repo": repo}
         )
-        paging = Paging("page", param="page", size="limit")
+        paging = Paging("page", param="page", size="limit", total="header.X-Total")
         return Listing(self._client, request, paging, models.ChangedFile)
 
     async def repo_get_raw_file(self, *, filepath: str, owner: str, repo: str) -> str:

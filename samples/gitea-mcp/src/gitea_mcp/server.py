@@ -38,6 +38,7 @@ SERVICE = Service(
         search_docs.TOOL,
         delete_branch.TOOL,
     ],
+    secrets=["GITEA_TOKEN"],
 )
 
 

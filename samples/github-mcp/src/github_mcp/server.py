@@ -45,6 +45,7 @@ SERVICE = Service(
         draft_release_notes.TOOL,
     ],
     resources=[job_log.RESOURCE],
+    secrets=["GITHUB_TOKEN"],
 )
 
 

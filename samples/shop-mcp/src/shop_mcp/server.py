@@ -39,6 +39,7 @@ SERVICE = Service(
     ],
     resources=[invoice.RESOURCE],
     prompts=[answer_late_order.PROMPT],
+    secrets=["SHOP_TOKEN"],
 )
 
 

@@ -105,7 +105,8 @@ class Connections:
                 verify=self._authorities(),
                 # Callers share this client, so one's cookies must not be kept for the next.
                 cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64),
+                # Many servers close an idle connection after 5 seconds, and a write sent just then would be in doubt.
+                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=4),
             )
         except (ImportError, ValueError, OSError, httpx2.InvalidURL):
             message = "The proxy or certificate settings in the server's environment cannot be used."

@@ -103,6 +103,8 @@ class Delivery:
         if answer.fault and answer.status < 300:
             raise answer.fault
         login = " and ".join(used.source for used in self._credentials) or wanted(self._security)
+        if not login and not self._auth:
+            login = "`auth` in the server's recipe, since this request carries no login"
         raise refusal(answer, login if self._at_home else "", self._failure_code(answer))
 
     def _failure_code(self, answer: Answer) -> str | None:

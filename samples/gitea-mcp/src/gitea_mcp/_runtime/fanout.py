@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
-from .call import current_call
+from .call import current_call, current_item
 from .cursors import Batch, Position
 from .errors import ToolError
 
@@ -41,7 +41,7 @@ class Mapped(Generic[T]):
             try:
                 value = await job()
             except ToolError as error:
-                error.message += f" This was item {number} of {len(self.jobs)}"
+                error.message += "." * error.message[-1:].isalnum() + f" This was item {number} of {len(self.jobs)}"
                 error.message += f"; {left} more never ran." if (left := len(self.jobs) - number) else "."
                 raise
             yield value
@@ -73,7 +73,16 @@ class Mapped(Generic[T]):
 
 def mapped(items: Sequence[Item] | None, run: Callable[[Item], Awaitable[T]], *, in_turn: bool = False) -> Mapped[T]:
     """`in_turn` is for writes, which run one at a time."""
-    return Mapped([partial(run, item) for item in items or ()], in_turn)
+    items = items or ()
+
+    async def job(number: int, item: Item) -> T:
+        mark = current_item.set(f"item {number} of {len(items)}")
+        try:
+            return await run(item)
+        finally:
+            current_item.reset(mark)
+
+    return Mapped([partial(job, number, item) for number, item in enumerate(items, 1)], in_turn)
 
 
 async def each(items: Sequence[Item] | None, run: Callable[[Item], Awaitable[T]], *, in_turn: bool = False) -> list[T]:

@@ -29,6 +29,7 @@ HEARTBEAT_SECONDS = 1
 class Identity:
     caller: str | None = None
     token: str | None = field(default=None, repr=False)
+    api_tokens: Mapping[str, str] = field(default_factory=dict, repr=False)
     forwarded_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
@@ -92,8 +93,9 @@ def answering(service: Service, context: ServerRequestContext[Any], name: str, l
         limits,
         caller=identity.caller,
         token=identity.token,
+        api_tokens=identity.api_tokens,
         forwarded_headers=identity.forwarded_headers,
-        secrets=configured_secrets(service) | ({identity.token} if identity.token else set()),
+        secrets=configured_secrets(service) | set(filter(None, (identity.token, *identity.api_tokens.values()))),
     )
     inbound = Inbound(service, context, call)
     call.on_response = inbound.report_progress

@@ -10,7 +10,7 @@ import httpx2
 from .call import current_call
 from .client import Client
 from .cursors import Batch, Position, bad_cursor, digest
-from .errors import Remedy, ToolError
+from .errors import ApiError, Remedy, ToolError
 from .jsondata import Json
 from .leniency import convert, reader
 from .links import link_token, resumed
@@ -83,7 +83,8 @@ class _Walk(Generic[T]):
         self._place = _Place(replace(start, skip=0, size=max(size, 0)))
         self._skip, self._seen = start.skip, start.seen
         self._trail = list(start.trail)
-        self._first_rows: list[Json] = []
+        # The rows of earlier pages, by id.
+        self._known: dict[str | int | None, Json] = {}
         self._last_rows: list[Json] = []
         self.ended = False
         self.dead_end: DeadEnd | None = None
@@ -99,7 +100,8 @@ class _Walk(Generic[T]):
         reply = await self._fetch()
         rows = self._paging.rows(reply.data())
         total = convert(look_up(reply, self._paging.total), int)
-        known = {_id(row): row for row in (*self._first_rows, *self._last_rows) if _id(row) is not None}
+        known = self._known
+        known.update((_id(row), row) for row in self._last_rows if _id(row) is not None)
         if rows and self._repeats(rows, known):
             self.ended = True
             return Batch((), 0, lambda _: None, total, reply.peek())
@@ -131,7 +133,13 @@ class _Walk(Generic[T]):
             request = paging.asking(request, paging.param, self._token)
         elif self._token is not None and not self._link:
             request = resumed(request, self._token, listing.request, paging.size)
-        return await listing.client.send(request, self._link)
+        try:
+            return await listing.client.send(request, self._link)
+        except ApiError as error:
+            if not self._last_rows:
+                raise
+            # The list is there, so neither `allow` nor `errors` may take this for the answer about it as a whole.
+            raise ToolError(f"A later page of the list failed. {error.message}", error.remedy) from None
 
     def _repeats(self, rows: list[Json], known: dict[str | int | None, Json]) -> bool:
         if not self._last_rows:
@@ -150,7 +158,7 @@ class _Walk(Generic[T]):
         paging = self._paging
         self._skip = max(self._skip - len(rows), 0)
         self._seen += len(rows)
-        self._first_rows, self._last_rows = self._first_rows or rows, rows or self._last_rows
+        self._last_rows = rows or self._last_rows
         has_more = convert(look_up(reply, paging.has_more), bool)
         all_seen = paging.total_ends and total is not None and self._seen >= total
         if paging.style == "none" or has_more is False or all_seen:

@@ -20,28 +20,40 @@ M = TypeVar("M", bound=Model)
 T = TypeVar("T")
 
 _NOT_JSON = object()
+_BYTES = "application/octet-stream"
+_UNREAD = "A write succeeded, but the API's response to it could not be read."
+_UNPRINTABLE = re.compile(r"\x00|\ufffd.{0,8}\ufffd", re.DOTALL)
 _TEXTUAL = re.compile(r"text/.+|application/(.+[-+])?(xml|yaml|toml|javascript|ndjson|jsonl|sql|csv|urlencoded)")
 
 
 def decode_text(answer: Answer) -> str:
     content_type = {b"Content-Type": answer.headers.get("Content-Type", "").encode()}
-    return httpx2.Response(200, headers=content_type, content=answer.content).text.removeprefix("\ufeff")
+    charset = httpx2.Response(200, headers=content_type).charset_encoding or "utf-8"
+    try:
+        text = answer.content.decode(charset, errors="replace")
+    except (LookupError, ValueError):
+        text = answer.content.decode(errors="replace")
+    return text.removeprefix("\ufeff")
 
 
 def parse_json(answer: Answer) -> Json:
     """The body's JSON, whatever it is labelled as. None for no body, and a bare object for one that is no JSON."""
-    if not answer.content or answer.content.isspace():
+    if _is_blank(answer):
         return None
     try:
-        return from_json(answer.content, cache_strings="keys")
+        return from_json(answer.content, allow_inf_nan=False, cache_strings="keys")
     except ValueError:
         pass
     try:
-        # The slow way takes other encodings, raw control characters and halves of surrogate pairs.
-        data = json.loads(decode_text(answer), strict=False)
+        # The slow way takes other encodings, raw control characters, halves of surrogate pairs, and NaN as null.
+        data = json.loads(decode_text(answer), strict=False, parse_constant=lambda _: None)
         return from_json(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError):
         return _NOT_JSON
+
+
+def _is_blank(answer: Answer) -> bool:
+    return not answer.content or answer.content.isspace()
 
 
 class Reply:
@@ -55,11 +67,14 @@ class Reply:
         return None if self._parsed is _NOT_JSON else self._parsed
 
     def data(self) -> Json:
-        """The body's JSON, where JSON is needed; None for no content."""
+        """The body's JSON, where its fields or rows are needed; None for no content."""
+        # "No content" has a status of its own. An empty 200 must not pass for "nothing was found".
+        if not self._write and self.answer.status == 200 and _is_blank(self.answer):
+            raise ToolError("The API sent an empty response where data was expected.", Remedy.TRY_LATER)
         if self._parsed is not _NOT_JSON:
             return self._parsed
         if self._write:
-            current_call.get().note("A write succeeded, but the API's response to it could not be read.")
+            current_call.get().note(_UNREAD)
             return None
         if is_json(self._media_type) and not self.answer.content.lstrip().startswith(b"<"):
             raise ToolError("The API's response is cut off or is not valid JSON.", Remedy.TRY_LATER)
@@ -89,20 +104,37 @@ class Reply:
         return cast(T | None, reader(cls)((self.text() or None) if unquoted else self.data()))
 
     def json(self) -> Json:
-        data = self.data()
+        data = None if _is_blank(self.answer) else self.data()
         return {"ok": True} if data is None else data
 
     def text(self) -> str:
-        return decode_text(self.answer)
+        """The body's text, where text is needed."""
+        if self._is_text() or not self.answer.content:
+            return decode_text(self.answer)
+        if self._write:
+            current_call.get().note(_UNREAD)
+            return ""
+        raise ToolError("The API sent a binary file where text was expected.", Remedy.ASK_OPERATOR)
 
-    def content(self) -> Json:
-        """JSON data, text or a Blob, by the response's own content type."""
-        content = self.answer.content
-        if not content or is_json(self._media_type) or (not self._media_type and self.peek() is not None):
+    def content(self, expected: str = "bytes") -> Json:
+        """JSON data, text or a Blob, by the response's own type. `expected`, which the spec gives, settles doubts."""
+        label, content = self._media_type, self.answer.content
+        if not content:
+            return "" if expected == "text" and self.answer.status == 200 else self.json()
+        may_be_json = is_json(label) or not label
+        if expected == "json" and (may_be_json or "html" in label or self._parsed is not _NOT_JSON):
             return self.json()
-        if _TEXTUAL.fullmatch(self._media_type) or (not self._media_type and content.isascii() and 0 not in content):
+        if may_be_json and self.peek() is not None:
+            return self.json()
+        if _TEXTUAL.fullmatch(label) or ((may_be_json or expected == "text") and self._is_text()):
             return self.text()
-        return Blob(self._media_type or "application/octet-stream", content)
+        return Blob(_BYTES if may_be_json else label, content)
+
+    def _is_text(self) -> bool:
+        if _TEXTUAL.fullmatch(self._media_type) or self._media_type.endswith("+xml"):
+            return True
+        is_media = self._media_type.startswith(("image/", "audio/", "video/", "application/pdf"))
+        return not is_media and not _UNPRINTABLE.search(decode_text(self.answer))
 
     @cached_property
     def _parsed(self) -> Json:

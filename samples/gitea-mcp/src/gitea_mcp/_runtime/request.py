@@ -16,7 +16,10 @@ _READING_METHODS = ("GET", "HEAD", "OPTIONS", "QUERY")
 
 @dataclass(frozen=True)
 class Styled:
-    """A value that is not written in its place's default style: an OpenAPI style, "tabDelimited" or "json"."""
+    """A value that is not written in its place's default style.
+
+    `style` is one of OpenAPI's, "tabDelimited", "json", or for a whole query "querystring" or "querystringJson".
+    """
 
     value: object
     style: str
@@ -84,10 +87,14 @@ def elements(*values: T | None) -> list[T] | None:
 def file_content(text: str, encoding: str | None) -> bytes: ...
 @overload
 def file_content(text: str | None, encoding: str | None) -> bytes | None: ...
-def file_content(text: str | None, encoding: str | None) -> bytes | None:
-    """The bytes of a file that was given as "text" or as "base64"."""
-    if text is None:
-        return None
+@overload
+def file_content(text: object, encoding: str | None) -> object: ...
+def file_content(text: object, encoding: str | None) -> object:
+    """The bytes of a file, or of each in a list, that was given as "text" or as "base64"."""
+    if isinstance(text, list):
+        return [file_content(item, encoding) for item in text]
+    if not isinstance(text, str):
+        return text
     if encoding != "base64":
         return text.encode(errors="replace")
     digits = "".join(text.split()).rstrip("=")

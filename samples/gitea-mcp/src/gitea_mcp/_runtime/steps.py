@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from opentelemetry import trace
 
-from .call import Write, current_call, current_step
+from .call import Write, current_call, current_item, current_step
 from .errors import ApiError, Remedy, ToolError
 from .inbound import contained
 
@@ -82,7 +82,9 @@ async def or_skip(work: Callable[[], Awaitable[T]]) -> T | None:
             return await work()
     except ToolError as error:
         path = ".".join(error.step or current_step.get())
-        current_call.get().note(f"{f'Step `{path}`' if path else 'A step'} failed and was skipped: {error.message}")
+        which = f"Step `{path}`" if path else "A step"
+        item = f" for {current_item.get()}" if current_item.get() else ""
+        current_call.get().note(f"{which} failed{item} and was skipped: {error.message}")
         return None
 
 

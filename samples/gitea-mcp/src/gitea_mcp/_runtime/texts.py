@@ -3,10 +3,13 @@
 
 import base64
 import re
+from contextlib import suppress
 
+from .call import current_call
 from .errors import ToolError
 from .jsondata import plain
 from .request import file_content
+from .scrubbing import hide_secrets
 from .styles import as_text
 
 _ELLIPSIS = "…"
@@ -17,16 +20,23 @@ def to_text(value: object, specification: str = "") -> str:
     data = plain(value)
     if data is None:
         return ""
-    return format(value, specification) if specification else as_text(data)
+    if not specification:
+        return as_text(data)
+    with suppress(ValueError, OverflowError):
+        # A field that holds any number may hold an integer, which takes no precision.
+        return format(float(value) if type(value) is int and "." in specification else value, specification)
+    return as_text(data)
 
 
 def truncate(text: str, most: int) -> str:
     """At most `most` characters, the last of which shows that there were more."""
+    text = _ready_to_cut(text, most)
     return text if len(text) <= most else text[: most - 1] + _ELLIPSIS if most > 0 else ""
 
 
 def excerpt(text: str, query: str, most: int) -> str:
     """At most `most` characters around the query, else around its longest word that is there, else from the start."""
+    text = _ready_to_cut(text, most)
     if len(text) <= most:
         return text
     wanted = [query.strip(), *sorted(query.split(), key=len, reverse=True)]
@@ -34,6 +44,12 @@ def excerpt(text: str, query: str, most: int) -> str:
     margin = max(0, (most - 2 - len(match[0])) // 2) if match else 0
     start = min(match.start() - margin, len(text) - most + 1) if match else 0
     return truncate(_ELLIPSIS + text[start:] if start > 1 else text, most)
+
+
+def _ready_to_cut(text: str, most: int) -> str:
+    """Secrets go before a cut, since a part of one would not be recognised in the result."""
+    call = current_call.get(None)
+    return hide_secrets(text, call.secrets) if call and len(text) > most else text
 
 
 def b64encode(text: str) -> str:

@@ -11,14 +11,14 @@ from .resolve_labels import Input as ResolveLabelsInput
 from .resolve_labels import resolve_labels
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     title: str
     body: str
     labels: Sequence[str] = field(default_factory=lambda: ["bug"])
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     number: int | None
     labels: Sequence[str | None]

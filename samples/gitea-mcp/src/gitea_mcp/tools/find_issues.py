@@ -13,7 +13,7 @@ from .resolve_labels import Result as ResolveLabelsResult
 from .resolve_labels import resolve_labels
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     query: str | None = None
     label: str | None = None
@@ -22,7 +22,7 @@ class Input:
     cursor: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Issue:
     number: int | None
     title: str | None
@@ -33,7 +33,7 @@ class Issue:
     updated_at: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     issues: Sequence[Issue]
 

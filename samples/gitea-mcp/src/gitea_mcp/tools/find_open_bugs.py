@@ -12,13 +12,13 @@ from .resolve_labels import Input as ResolveLabelsInput
 from .resolve_labels import resolve_labels
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     limit: int = 10
     cursor: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Thread:
     number: int | None
     title: str | None
@@ -27,7 +27,7 @@ class Thread:
     last_comment_by: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     bugs: Sequence[Thread]
 

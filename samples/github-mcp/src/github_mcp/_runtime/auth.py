@@ -62,7 +62,7 @@ def choose_schemes(security: Security, prefix: str) -> Sequence[Scheme]:
     """The first alternative that has its settings, with OAuth2 turned into Bearer where a token is ready."""
     ready = [[_ready(scheme, prefix) for scheme in schemes] for schemes in security]
     usable = [[scheme for scheme in schemes if scheme] for schemes in ready if schemes and all(schemes)]
-    if current_call.get().token:
+    if _callers_token(prefix):
         # A caller who brings a token must not act as the operator through an earlier alternative.
         usable.sort(key=lambda schemes: f"{prefix}_TOKEN" not in map(_variables, schemes))
     if usable:
@@ -85,8 +85,10 @@ def credential(scheme: Bearer | Basic | ApiKey, prefix: str) -> Credential:
         # With no password, the user name is the key.
         return Credential("header", "Authorization", basic(username if password else hide(username), password), source)
     token = hide(_token(scheme.variable, prefix))
+    if scheme.variable == f"{prefix}_TOKEN" and _callers_token(prefix):
+        source = f"the caller's own token, in the header that {prefix}_TOKEN_HEADER names"
     if not token.isprintable():
-        raise ToolError(f"The server's setting {source} holds a control character.", Remedy.ASK_OPERATOR)
+        raise ToolError(f"The login holds a control character. Check {source}.", Remedy.ASK_OPERATOR)
     if isinstance(scheme, Bearer):
         return Credential("header", "Authorization", f"Bearer {token}", source)
     return Credential(scheme.place, scheme.name, scheme.prefix + token, source)
@@ -103,8 +105,13 @@ def hide(secret: str) -> str:
     return secret
 
 
+def _callers_token(prefix: str) -> str | None:
+    call = current_call.get()
+    return call.api_tokens.get(prefix) or call.token
+
+
 def _token(variable: str, prefix: str) -> str:
-    return (variable == f"{prefix}_TOKEN" and current_call.get().token) or setting(variable, str, "")
+    return (variable == f"{prefix}_TOKEN" and _callers_token(prefix)) or setting(variable, str, "")
 
 
 def _ready(scheme: Scheme, prefix: str) -> Scheme | None:

@@ -37,12 +37,14 @@ class Write:
 class Call:
     tool: str
     limits: Limits = field(default_factory=Limits)
-    # A digest of the tool's name and of the arguments that a cursor is bound to.
-    fingerprint: bytes = b""
+    # A digest of what a cursor is bound to: the tool's name, its arguments and SECRET.
+    fingerprint: bytes = field(default=b"", repr=False)
     # Who is calling, behind inbound auth.
     caller: str | None = None
     # The caller's own upstream credential, which takes the place of the TOKEN setting.
     token: str | None = field(default=None, repr=False)
+    # The same for a server with several APIs, by the prefix of each one's settings.
+    api_tokens: Mapping[str, str] = field(default_factory=dict, repr=False)
     # Inbound headers that the operator lets through to the API.
     forwarded_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     notes: list[str] = field(default_factory=list)
@@ -84,3 +86,5 @@ class Call:
 current_call: ContextVar[Call] = ContextVar("current_call")
 # The names of the steps that are running in this task, outermost first.
 current_step: ContextVar[tuple[str, ...]] = ContextVar("current_step", default=())
+# Which item of a fan-out this task is for, as in "item 2 of 5".
+current_item: ContextVar[str | None] = ContextVar("current_item", default=None)

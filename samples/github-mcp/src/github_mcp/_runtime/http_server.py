@@ -45,7 +45,8 @@ def serve(
     if workers > 1:
         os.environ[_FACTORY] = _import_name(create_server)
         fallback_secret(prefix)
-    longest_call = max((tool.limits.seconds for tool in server.tools.values()), default=0) + UNDO_SECONDS
+    limits = [tool.limits for tool in server.tools.values()] + [each.limits for each in server.service.resources]
+    longest_call = max((each.seconds for each in limits), default=0) + UNDO_SECONDS
     logger.info(f"Starting on http://{address}:{port}/mcp")
     uvicorn.run(
         f"{__name__}:worker_app" if workers > 1 else http_app(server),

@@ -2,6 +2,7 @@
 """The settings for serving over HTTP, read and checked once, at start."""
 
 import ipaddress
+import os
 import re
 from urllib.parse import urlsplit
 
@@ -40,7 +41,13 @@ class HttpSettings:
         self.read_scope = self._text("OAUTH_READ_SCOPE")
         self.write_scope = self._text("OAUTH_WRITE_SCOPE")
         self.ca_bundle = self._text("CA_BUNDLE")
-        self.token_header = self._text("TOKEN_HEADER").lower()
+        # By the prefix of the settings of the API that the header's token is for.
+        self.token_headers = {
+            match[1]: header.lower()
+            for variable in os.environ
+            if (match := re.fullmatch(rf"({prefix}(_\w+)?)_TOKEN_HEADER", variable))
+            and (header := setting(variable, str, ""))
+        }
         self.forward_headers = [name.lower() for name in listed(f"{prefix}_FORWARD_HEADERS")]
         self.rate_limit = setting(f"{prefix}_RATE_LIMIT", int, 600)
         self.max_in_flight = setting(f"{prefix}_MAX_IN_FLIGHT", int, 100)
@@ -70,11 +77,12 @@ class HttpSettings:
             raise misconfigured(f"OAuth needs both {prefix}_OAUTH_ISSUER, a URL, and {prefix}_OAUTH_AUDIENCE.")
         if self.jwks_url and not is_url(self.jwks_url):
             raise misconfigured(f"{prefix}_OAUTH_JWKS_URL must be an http or https URL.")
-        for name in (self.token_header, *self.forward_headers):
+        passed_on = [(f"{api}_TOKEN_HEADER", name) for api, name in self.token_headers.items()]
+        for variable, name in passed_on + [(f"{prefix}_FORWARD_HEADERS", name) for name in self.forward_headers]:
             if _NEVER_PASSED_ON.fullmatch(name):
                 raise misconfigured(
                     f"The inbound {name} header is this server's own, and never goes to the API. "
-                    f"Name another in {prefix}_TOKEN_HEADER or {prefix}_FORWARD_HEADERS."
+                    f"Name another in {variable}."
                 )
         if any("*" in entry.removesuffix(":*") for entry in allowed):
             raise misconfigured(f"{prefix}_ALLOWED_HOSTS and {prefix}_ALLOWED_ORIGINS take exact names, not `*`.")

@@ -19,6 +19,8 @@ from .validation import has_type
 FIRST_REVISION_WITH_LINKS = "2025-06-18"
 MOST_NOTES = 12
 LONGEST_NOTE = 400
+# A host may refuse the whole result over an image of any other type.
+SHOWN_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 LARGEST_IMAGE_BYTES = 3_750_000  # 5 MB as base64
 # The SDK's serializer and its clients' parser both give up at around twice this depth.
 DEEPEST = 100
@@ -123,7 +125,7 @@ class _Cleaner:
         self._call.note(f"`{'.'.join(filter(None, path))}` {reason} was left out.")
 
     def _describe(self, blob: Blob) -> dict[str, object]:
-        if blob.media_type.startswith("image/"):
+        if blob.media_type in SHOWN_IMAGES:
             if len(blob.data) <= LARGEST_IMAGE_BYTES:
                 data = base64.b64encode(blob.data).decode()
                 self.images.append(types.ImageContent(data=data, mime_type=blob.media_type))

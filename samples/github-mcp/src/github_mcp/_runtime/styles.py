@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from .errors import ToolError
 from .jsondata import Blob, Json, Model, members, plain
@@ -53,15 +53,27 @@ def query_text(values: Mapping[str, object]) -> str:
     pairs = []
     for name, value in (entries(values) or {}).items():
         styled = _styled(value, "form")
-        pairs += _pairs(name, styled, _RESERVED_IN_QUERY if styled.allow_reserved else "")
+        if styled.style in ("querystring", "querystringJson"):
+            pairs.append(quote(as_text(styled.value), ""))
+        else:
+            pairs += _pairs(name, styled, _RESERVED_IN_QUERY if styled.allow_reserved else "")
     return "&".join(pairs)
 
 
 def cookie_text(values: Mapping[str, object]) -> str:
     present = (entries(values) or {}).items()
-    return "; ".join(
-        pair for name, value in present for pair in _pairs(name, _styled(value, "form"), _COOKIE_CHARACTERS)
-    )
+    return "; ".join(pair for name, value in present for pair in _cookies(name, _styled(value, "form")))
+
+
+def _cookies(name: str, styled: Styled) -> list[str]:
+    pairs = _pairs(name, styled, _COOKIE_CHARACTERS)
+    if styled.style != "cookie":
+        return pairs
+    # This style is `form` without the percent-encoding, so nothing else keeps a value from starting another cookie.
+    pairs = [unquote(pair) for pair in pairs]
+    if any(";" in pair or _CONTROL.search(pair) for pair in pairs):
+        raise ToolError(f"The value for the cookie {name} holds a semicolon or a control character.")
+    return [pair.strip() for pair in pairs]
 
 
 def header_text(name: str, value: object) -> str:
@@ -75,7 +87,7 @@ def _styled(value: object, default: str) -> Styled:
     """The value as JSON data, with its style spelled out."""
     styled = value if isinstance(value, Styled) else Styled(value, default, explode=default == "form")
     data = outgoing(value)
-    return replace(styled, value=json_text(data) if styled.style == "json" else data)
+    return replace(styled, value=json_text(data) if styled.style in ("json", "querystringJson") else data)
 
 
 def _words(styled: Styled, safe: str | None) -> list[str]:

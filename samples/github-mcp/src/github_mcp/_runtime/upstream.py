@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote_plus
 
 import httpx2
 
-from .auth import Credential, Security, hide
+from .auth import Credential, Security, basic, hide
 from .bodies import encode_body
 from .call import current_call
 from .environment import setting
@@ -69,7 +69,9 @@ class Upstream:
         if not is_web(url):
             message = f"The server's setting {variable} must be the API's full address, with its scheme."
             raise ToolError(message, Remedy.ASK_OPERATOR)
-        hide(url.password)
+        if url.userinfo:
+            # httpx2 turns it into a Basic header, which the API may echo.
+            basic(url.username, hide(url.password))
         current_call.get().hosts.add(url.host)
         return url
 

@@ -8,13 +8,13 @@ from ..api import Api
 from ..settings import settings
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     number: int
     body: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     url: str | None
 

@@ -9,7 +9,7 @@ from ..api import Api
 from ..settings import settings
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     since_tag: str
     next_tag: str
@@ -17,14 +17,14 @@ class Input:
     cursor: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Commit:
     sha: str | None
     subject: str | None
     author: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     markdown: str | None
     commit_count: int | None

@@ -10,19 +10,19 @@ from ..api import Api
 from ..settings import settings
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     number: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Job:
     name: str | None
     failed_step: str | None
     log: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Failure_:
     run_id: int | None
     workflow: str | None
@@ -30,7 +30,7 @@ class Failure_:
     jobs: Sequence[Job]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     head_commit: str | None
     failed_runs: Sequence[Failure_]

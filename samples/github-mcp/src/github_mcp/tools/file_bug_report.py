@@ -9,14 +9,14 @@ from ..api import Api
 from ..settings import settings
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     title: str
     body: str
     labels: Sequence[str] = field(default_factory=lambda: ["bug"])
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     number: int | None
     url: str | None

@@ -9,13 +9,13 @@ from ..api import Api
 from ..settings import settings
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     number: int
     file_limit: int = 20
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class File:
     filename: str | None
     status: str | None
@@ -23,21 +23,21 @@ class File:
     lines_removed: int | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class ChecksNotPassing:
     name: str | None
     status: str | None
     conclusion: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Review:
     reviewer: str | None
     verdict: str | None
     submitted_at: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     title: str | None
     state: str | None

@@ -9,13 +9,13 @@ from ..api import Api
 from ..settings import settings
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     number: int
     method: Literal["merge", "squash", "rebase"] = "squash"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     merged: bool | None
     commit: str | None

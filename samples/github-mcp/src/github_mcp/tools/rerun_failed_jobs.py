@@ -8,12 +8,12 @@ from ..api import Api
 from ..settings import settings
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     run_id: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     restarted_run_id: int
 

@@ -9,20 +9,20 @@ from ..api import Api
 from ..settings import settings
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     query: str
     limit: int = 10
     cursor: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class File:
     path: str | None
     url: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     files: Sequence[File]
 

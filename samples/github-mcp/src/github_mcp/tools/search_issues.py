@@ -10,7 +10,7 @@ from ..api import Api
 from ..settings import settings
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     query: str
     kind: Literal["issue", "pr"] = "issue"
@@ -18,7 +18,7 @@ class Input:
     cursor: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     number: int | None
     title: str | None
@@ -28,7 +28,7 @@ class Result:
     updated_at: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result2:
     results: Sequence[Result]
 

@@ -3,11 +3,14 @@
 
 import dataclasses
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from .cursors import read_cursor
 from .definitions import Schema, Tool
+from .environment import setting
 from .errors import ToolError
 from .handles import open_handle
 from .jsondata import NULL
@@ -50,13 +53,22 @@ def tool_input(tool: Tool[Any, T], given: Mapping[str, Any] | None) -> T:
     return build_input(tool.arguments, values)
 
 
-def fingerprint(tool: Tool, arguments: object) -> bytes:
+def fingerprint(tool: Tool, arguments: object, prefix: str) -> bytes:
     """What a cursor is bound to. It is taken from the input, where a default is the same given or not."""
     if tool.paged is None:
         return b""
     free = ("cursor", tool.paged.size_input)
-    bound = {key: getattr(arguments, name) for key, name in _field_names(tool.arguments).items() if key not in free}
-    return bytes.fromhex(digest([tool.name, bound]))
+    given = {key: getattr(arguments, name) for key, name in _field_names(tool.arguments).items()}
+    bound = {key: value for key, value in given.items() if key not in free}
+    # There is no random key to fall back on, as there is for sealing: replicas may share nothing.
+    secret, previous_secret = (setting(f"{prefix}_{name}", str, "") for name in ("SECRET", "PREVIOUS_SECRET"))
+    current, previous = (bytes.fromhex(digest([tool.name, bound, key])) for key in (secret, previous_secret))
+    if previous_secret and given.get("cursor"):
+        with suppress(ToolError):
+            # A listing keeps the secret that it began with.
+            read_cursor(given["cursor"], previous)
+            return previous
+    return current
 
 
 def _field_names(cls: Any) -> dict[str, str]:

@@ -24,7 +24,7 @@ class Session:
     def __init__(
         self, prefix: str, auth: httpx2.Auth | None = None, transport: httpx2.AsyncBaseTransport | None = None
     ) -> None:
-        self.auth = auth
+        self.prefix, self.auth = prefix, auth
         self.connections = Connections(prefix, transport)
         self.grants = Grants()
 
@@ -46,6 +46,12 @@ class Client:
     async def send(self, request: Request, link: httpx2.URL | None = None) -> Reply:
         """Send a request, to `link` in place of its own URL if that is given, and keep the record of writes."""
         call, session = current_call.get(), self._session
+        if call.token and self.upstream.prefix != session.prefix:
+            message = (
+                f"{session.prefix}_TOKEN_HEADER does not say which API the caller's token is for, so it was not sent. "
+                f"Set one for each API instead, such as {self.upstream.prefix}_TOKEN_HEADER."
+            )
+            raise ToolError(message, Remedy.ASK_OPERATOR)
         delivery = Delivery(self.upstream, request, session.connections, session.grants, session.auth)
         try:
             reply = Reply(await delivery.run(link), request.is_write)

@@ -75,6 +75,6 @@ def read_cursor(text: str, fingerprint: bytes) -> Position:
         raise bad_cursor() from None
     position = Position(token, skip, seen, size, page_before, row_before, tuple(trail))
     counts_fit = all(type(count) is int and 0 <= count < 2**53 for count in (skip, seen, size))
-    if not counts_fit or write_cursor(position, fingerprint) != text:
+    if not counts_fit or not hmac.compare_digest(write_cursor(position, fingerprint).encode(), text.encode()):
         raise bad_cursor()
     return position

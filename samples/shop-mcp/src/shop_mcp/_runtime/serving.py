@@ -22,6 +22,7 @@ from .inbound import answering, contained
 from .options import offered, require
 from .resources import Library
 from .results import tool_result
+from .tracing import with_errors_withheld
 from .validation import nearest
 
 LIST_TTL_MS = 3_600_000
@@ -58,6 +59,7 @@ class ServiceServer(Server[Any]):
             on_list_prompts=library.list_prompts if service.prompts else None,
             on_get_prompt=library.get_prompt if service.prompts else None,
         )
+        self.middleware = with_errors_withheld(self.middleware)
         self.service = service
         self.tools = tools
         self.cache_lists("public")
@@ -83,7 +85,7 @@ class ServiceServer(Server[Any]):
                 with contained():
                     arguments = tool_input(tool, params.arguments)
                     require(tool.needs)
-                    inbound.call.fingerprint = fingerprint(tool, arguments)
+                    inbound.call.fingerprint = fingerprint(tool, arguments, self.service.prefix)
                     result = tool_result(tool, await tool.run(context.lifespan_context, arguments), inbound)
             except Unanswered as question:
                 inbound.outcome = "input_required"

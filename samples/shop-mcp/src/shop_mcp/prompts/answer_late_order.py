@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .._runtime import Prompt
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     email: str
 

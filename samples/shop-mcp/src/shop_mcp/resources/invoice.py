@@ -7,7 +7,7 @@ from .._runtime import Resource, step
 from ..api import Api
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     order_id: int
 

@@ -9,21 +9,21 @@ from .._runtime import Tool, need, pick, step, take, to_text
 from ..api import Api
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     basket: int
     product: str
     quantity: int = 1
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Item:
     name: str | None
     quantity: int | None
     price_cents: int | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     items: Sequence[Item]
     total_cents: int | None
@@ -37,7 +37,7 @@ async def add_item(api: Api, args: Input) -> Result:
             "one",
             if_none=f'No product has "{args.product}" in its name. Try a single word.',
             if_many=f'Several products match "{args.product}". Call again with one of their names.',
-            show=lambda item: f"{to_text(item.name)}",
+            show=lambda item: to_text(item.name),
         ),
     )
     filled = await step(

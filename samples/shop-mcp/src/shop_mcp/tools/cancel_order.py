@@ -7,12 +7,12 @@ from .._runtime import Tool, ToolError, confirm, need, step, to_text
 from ..api import Api
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     order_id: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     id: int | None
     status: str | None

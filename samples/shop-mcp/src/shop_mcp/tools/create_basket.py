@@ -10,12 +10,12 @@ from .find_customer import Input as FindCustomerInput
 from .find_customer import find_customer
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     email: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     basket: str | None
     customer: str | None

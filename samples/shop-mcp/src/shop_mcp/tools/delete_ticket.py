@@ -7,12 +7,12 @@ from .._runtime import Tool, allow, step
 from ..api import Api
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     ticket_id: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     ticket_id: int
     existed: bool

@@ -11,7 +11,7 @@ from .find_customer import Input as FindCustomerInput
 from .find_customer import find_customer
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     email: str
     title: str
@@ -20,7 +20,7 @@ class Input:
     order_id: int | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     ticket_id: int | None
     priority: str | None

@@ -7,12 +7,12 @@ from .._runtime import pick, step
 from ..api import Api
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     email: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     id: int | None
     name: str | None

@@ -11,7 +11,7 @@ from .find_customer import Input as FindCustomerInput
 from .find_customer import find_customer
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     email: str
     status: Literal["pending", "shipped", "delivered", "cancelled"] | None = None
@@ -19,7 +19,7 @@ class Input:
     cursor: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Order:
     id: int | None
     status: str | None
@@ -27,7 +27,7 @@ class Order:
     created_at: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     customer: str | None
     orders: Sequence[Order]

@@ -8,12 +8,12 @@ from .._runtime import Reads, Tool, link, need, step, take
 from ..api import Api
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Input:
     order_id: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Parcel:
     carrier: str | None
     tracking_code: str | None
@@ -21,7 +21,7 @@ class Parcel:
     expected_on: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Result:
     id: int | None
     customer: str | None
