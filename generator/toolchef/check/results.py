@@ -30,6 +30,12 @@ def check_returns(scope: Scope, returns: Returns, name: str) -> Expr:
     return _record(scope, name, entries, Origin(returns.span, name))
 
 
+def row_name_for(name: str) -> str:
+    """`Result` is kept for the whole result."""
+    one = singular(snake(name))
+    return "row" if one == "result" else one
+
+
 def project(scope: Scope, source: Expr, fields: tuple[ProjectedField, ...], name: str) -> Expr:
     of = source.type
     if isinstance(of, Json) and _may_be_a_list(of):
@@ -63,7 +69,7 @@ def _project_either(scope: Scope, source: Expr, of: Json, fields: tuple[Projecte
 def _project_known(scope: Scope, source: Expr, fields: tuple[ProjectedField, ...], name: str) -> Expr:
     of = source.type
     if isinstance(of, ListOf):
-        row_name = "row" if name == "result" else singular(snake(name))
+        row_name = row_name_for(name)
         row = Variable("item" if row_name == name else row_name, of.item, "local")
         record = _project_known(scope, refined(Name(row, type=row.type, origin=source.origin)), fields, row_name)
         return Comprehension(record, ((row, source, ()),), type=ListOf(record.type, of.bound), origin=source.origin)

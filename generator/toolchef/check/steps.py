@@ -22,7 +22,7 @@ from toolchef.check.model import (
     writes,
 )
 from toolchef.check.named_calls import names_a_call
-from toolchef.check.results import check_returns
+from toolchef.check.results import check_returns, row_name_for
 from toolchef.check.scope import Scope
 from toolchef.check.selection import check_selection, has_list_keys
 from toolchef.check.tree import Comprehension, Const, DictLiteral, Expr, Format, Name, Origin, Variable, broken
@@ -40,7 +40,6 @@ from toolchef.check.types import (
     nullable,
 )
 from toolchef.diagnostics import Span
-from toolchef.naming import singular
 
 _KEYWORDS = ("true", "false", "null", "omit")
 
@@ -149,7 +148,7 @@ def _check_action(scope: Scope, name: str, step: recipe.Step) -> tuple[Action, T
     if step.confirm:
         return Confirm(_without_gaps(check_text(scope, step.confirm))), BOOLEAN
     if step.steps:
-        block = check_block(scope, step.steps, step.returns, singular(name) if step.each else name, step.span)
+        block = check_block(scope, step.steps, step.returns, row_name_for(name) if step.each else name, step.span)
         return block, block.result.type
     source = step.call or step.value or step.short
     if source and (step.call or (step.short and names_a_call(scope, source.tree))):
