@@ -1,7 +1,12 @@
 """Reads a resource's URI template with the parser that the server will match it with."""
 
+import re
+
 from toolchef.check.report import Report
 from toolchef.diagnostics import Span
+
+# The usual kind of URI, where each placeholder is a whole segment of the path.
+_PLAIN = re.compile(r"[\w+.-]+:(/([\w.-]*|\{[a-z_]\w*\})){1,20}", re.ASCII)
 
 
 def placeholders(uri: str) -> list[str] | None:
@@ -23,7 +28,10 @@ def check_uri(report: Report, uri: str, span: Span) -> list[str] | None:
 
 
 def _names_in(uri: str) -> list[str]:
-    # The SDK is slow to import, and most recipes have no resources.
+    names = re.findall(r"\{(\w+)\}", uri)
+    if _PLAIN.fullmatch(uri) and len(set(names)) == len(names):
+        return names
+    # Importing the SDK takes as long as all the rest of `generate`.
     from mcp import UriTemplate
 
     template = UriTemplate.parse(uri)
