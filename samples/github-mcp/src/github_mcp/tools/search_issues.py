@@ -19,7 +19,7 @@ class Input:
 
 
 @dataclass(kw_only=True)
-class Result:
+class Row:
     number: int | None
     title: str | None
     state: str | None
@@ -29,11 +29,11 @@ class Result:
 
 
 @dataclass(kw_only=True)
-class Result2:
-    results: Sequence[Result]
+class Result:
+    results: Sequence[Row]
 
 
-async def search_issues(api: Api, args: Input) -> Result2:
+async def search_issues(api: Api, args: Input) -> Result:
     found = await step(
         "found",
         take_page(
@@ -46,17 +46,17 @@ async def search_issues(api: Api, args: Input) -> Result2:
             ),
         ),
     )
-    return Result2(
+    return Result(
         results=[
-            Result(
-                number=result.number,
-                title=result.title,
-                state=result.state,
-                author=result.user.login if result.user else None,
-                comment_count=result.comments,
-                updated_at=result.updated_at,
+            Row(
+                number=row.number,
+                title=row.title,
+                state=row.state,
+                author=row.user.login if row.user else None,
+                comment_count=row.comments,
+                updated_at=row.updated_at,
             )
-            for result in found
+            for row in found
         ]
     )
 
