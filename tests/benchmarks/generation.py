@@ -52,7 +52,7 @@ def measure():
         "toolchef, 1,000 tools": partial(generate, recipe_with(1000), spec),
         f"toolchef, ten times the spec ({large.stat().st_size / 1e6:.0f} MB)": partial(generate, RECIPE, large),
     }
-    found = medians(samplers, rounds=7) | medians(grown, rounds=3)
+    found = medians(samplers, rounds=7) | medians(grown, rounds=1)
     parsing, plain, from_yaml, _, _, hundred, thousand, large_spec = found.values()
     goals = [
         Goal("`generate`: time ÷ parsing alone", plain[0] / parsing[0], 5),

@@ -52,7 +52,7 @@ def main():
         goals += figures.goals
         bars |= figures.bars
     print(f"\n## Goals\n\n{markdown([['Measure', 'Goal', 'Found', 'Result'], *(goal.row() for goal in goals)])}")
-    if not only:
+    if {"job_tokens", "tool_list"} <= set(only or MEASURES):
         (ROOT / "docs/benchmarks.svg").write_text(bar_chart("Tokens, on the same operations (fewer is better)", bars))
 
 
