@@ -17,6 +17,8 @@ NEXT = "-- next block --"
 
 def script():
     """One shell runs it all, as the reader's does. A `yaml` block is added to the recipe."""
+    # As options rather than variables, which older versions of pip pass on to their build environment.
+    yield 'pip() { command pip "$@" --no-deps --target "$INSTALLED"; }\n'
     for language, text in BLOCKS:
         yield {"sh": f"echo '{NEXT}'\n{text}", "yaml": f"cat >> shop.yaml <<'END'\n{text}END\n"}.get(language, "")
 
@@ -27,7 +29,7 @@ def test_the_tutorial_leads_from_a_spec_to_a_server_that_a_host_can_run(tmp_path
     installed = tmp_path / "installed"
     with running_shop() as url:
         # The shop is on a free port, and pip installs beside this environment instead of into it.
-        settings = {"SHOP_BASE_URL": url, "PIP_TARGET": str(installed), "PIP_NO_DEPS": "1"}
+        settings = {"SHOP_BASE_URL": url, "INSTALLED": str(installed)}
         path = f"{Path(TOOLCHEF).parent}{os.pathsep}{os.environ['PATH']}"
         printed = succeed("bash", "-ec", "".join(script()), cwd=tmp_path, env={**os.environ, **settings, "PATH": path})
 
