@@ -7,7 +7,7 @@ from toolchef.check.model import Endpoint, Login, OperationCall, Paging, Slot, T
 from toolchef.check.types import present
 from toolchef.diagnostics import ToolchefError
 from toolchef.emit.lock import Facts, LockedOperation, Subjects
-from toolchef.plan.usage import calls_in, fields_read, tools_reused_by
+from toolchef.plan.usage import calls_in, fields_read, with_reused
 from toolchef.spec import Parameter, Schema
 
 # An array may be its own item.
@@ -42,10 +42,6 @@ def stated(**facts: object) -> Facts:
 def _login(login: Login) -> str:
     details = (login.place, login.wire_name, login.prefix.strip(), login.token_url, *login.scopes)
     return " ".join(filter(None, (login.kind, *details)))
-
-
-def with_reused(tool: Tool) -> list[Tool]:
-    return list(dict.fromkeys([tool, *(each for reused in tools_reused_by(tool) for each in with_reused(reused))]))
 
 
 def locked_calls(tool: Tool) -> dict[str, Subjects]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
 from toolchef.emit.lock import Facts, Lock, LockedTool, Subjects, digest
-from toolchef.emit.lock_calls import locked_calls, locked_operation, operation_key, stated, with_reused
+from toolchef.emit.lock_calls import locked_calls, locked_operation, operation_key, stated
 from toolchef.plan import Plan
 from toolchef.plan.model import JsonSchema, ToolPlan
+from toolchef.plan.usage import with_reused
 from toolchef.recipe import Resource
 
 _PROSE = ("description", "examples")

@@ -1,14 +1,12 @@
 """Every file of a generated project."""
 
-from importlib.resources import files
-
 from toolchef.check.model import Tool
 from toolchef.check.tree import OwnCall
 from toolchef.emit.api import api_module, models_module
 from toolchef.emit.formatting import LINE_LENGTH, formatted
+from toolchef.emit.imports import RUNTIME
 from toolchef.emit.literals import call, literal, literals
 from toolchef.emit.lock import LOCK_NAME
-from toolchef.emit.lock_calls import with_reused
 from toolchef.emit.lock_tools import lock_of
 from toolchef.emit.names import Annotations, Names
 from toolchef.emit.own_tests import own_tests
@@ -16,7 +14,7 @@ from toolchef.emit.readme import readme
 from toolchef.emit.rendering import render, render_module, with_notice
 from toolchef.emit.tools import kind_of, tool_module
 from toolchef.plan import Plan
-from toolchef.plan.usage import nodes_in
+from toolchef.plan.usage import nodes_in, with_reused
 
 _SECRET_ENDINGS = {"basic": ["_PASSWORD"], "oauth2": ["_TOKEN", "_CLIENT_SECRET", "_REFRESH_TOKEN"]}
 
@@ -121,7 +119,5 @@ def _settings(plan: Plan, names: Names) -> str:
 
 
 def _runtime() -> dict[str, str]:
-    sources = (
-        entry for entry in files("toolchef_templates").joinpath("runtime").iterdir() if entry.name.endswith(".py")
-    )
+    sources = (entry for entry in RUNTIME.iterdir() if entry.name.endswith(".py"))
     return {entry.name: with_notice(entry.name, entry.read_text(encoding="utf-8")) for entry in sources}

@@ -10,8 +10,8 @@ from toolchef.plan.model import Method, Passed
 _PLACE_ORDER = ("path", "query", "header", "cookie", "body", "whole body")
 
 
-def calls_in(tool: Tool, *, reused: bool = False) -> Iterator[OperationCall]:
-    for step in steps_in(*tool.body.steps, reused=reused):
+def calls_in(tool: Tool) -> Iterator[OperationCall]:
+    for step in steps_in(*tool.body.steps):
         yield from (call for call in (step.action, step.undo) if isinstance(call, OperationCall))
 
 
@@ -20,11 +20,13 @@ def tools_reused_by(tool: Tool) -> list[Tool]:
     return list(dict.fromkeys(call.tool for call in calls if isinstance(call, ToolCall)))
 
 
+def with_reused(tool: Tool) -> list[Tool]:
+    return list(dict.fromkeys([tool, *(each for reused in tools_reused_by(tool) for each in with_reused(reused))]))
+
+
 def nodes_in(tool: Tool) -> Iterator[Expr]:
     """Every expression that a call of the tool can compute, those of the tools that it reuses included."""
-    yield from walk(expressions_in(tool.body))
-    for reused in tools_reused_by(tool):
-        yield from nodes_in(reused)
+    return walk(*(expressions_in(each.body) for each in with_reused(tool)))
 
 
 def slot_key(slot: Slot) -> tuple[int, str]:
