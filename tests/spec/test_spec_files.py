@@ -76,7 +76,7 @@ def test_half_a_surrogate_pair_is_replaced_in_prose(tmp_path):
         ("a: &a [*a]", "inside its own anchor"),
         (b"openapi: 3.0.0\nx: caf\xe9", "openapi.yaml:2:7: error[spec-syntax]: the file is not UTF-8"),
         ("openapi: 3.0.0\n\0", "not valid YAML"),
-        (gzip.compress(b"openapi: 3.0.0")[:-9], "gzip"),
+        pytest.param(gzip.compress(b"openapi: 3.0.0")[:-9], "gzip", id="cut-off gzip"),
         ("```yaml\nopenapi: 3.0.0\n```", "Markdown fence"),
         ("openapi: 3.0.0\ninfo:\n\ttitle: A", "has a tab"),
         ("openapi:\u00a03.0.0", "no-break space"),
