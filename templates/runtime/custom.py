@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from .call import Limits
 from .definitions import Schema, Tool
-from .jsondata import Blob
+from .jsondata import Blob, plain
 
 ApiT = TypeVar("ApiT")
 ModelT = TypeVar("ModelT", bound=BaseModel)
@@ -57,7 +57,7 @@ def custom_tool(
 
         async def run(api: ApiT, arguments: ModelT) -> object:
             value = await function(api, arguments)
-            return value if isinstance(value, Blob) else to_jsonable_python(value, by_alias=True)
+            return value if isinstance(value, Blob) else to_jsonable_python(value, by_alias=True, fallback=plain)
 
         return Tool(
             name=tool_name,

@@ -1,4 +1,4 @@
-"""The data that flows through a tool: JSON, response models, an explicit null, and bytes."""
+"""The data that flows through a tool: JSON, an explicit null, and bytes."""
 
 import dataclasses
 import math
@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from enum import Enum
-from typing import Final, Self, TypeAlias
+from typing import Final, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, ModelWrapValidatorHandler, model_validator
-from pydantic_core import CoreSchema, core_schema
+from .model import Model, fields_of
 
 Json: TypeAlias = object
 
@@ -31,39 +30,6 @@ class Null(Enum):
 NULL: Final = Null.NULL
 
 
-class Model(BaseModel):
-    """A response object. It declares the fields that tools read, and keeps the others as they came."""
-
-    # Strict, because pydantic's own conversions can lose meaning (true becomes 1); leniency.py makes the safe ones.
-    model_config = ConfigDict(strict=True, defer_build=True, protected_namespaces=())
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def _keep_the_rest(cls, data: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        # extra="allow" would copy every undeclared field, which takes about as long as parsing them did.
-        model = validate(data)
-        if isinstance(data, dict):
-            object.__setattr__(model, "__pydantic_extra__", data)
-        return model
-
-    @classmethod
-    def __get_pydantic_core_schema__(cls, source: type[BaseModel], handler: GetCoreSchemaHandler, /) -> CoreSchema:
-        schema = handler(source)
-        _keep_integers(handler.resolve_ref_schema(schema))
-        return schema
-
-
-def _keep_integers(schema: object) -> None:
-    """Make the float fields of one model take an integer as it is: as a float, a long one would be rounded."""
-    if not isinstance(schema, dict):
-        return
-    if schema["type"] == "float":
-        numbers = [core_schema.int_schema(strict=True), core_schema.float_schema(strict=True)]
-        schema.update(core_schema.union_schema([*numbers], custom_error_type="float_type"))
-    for inner in (schema.get("schema"), schema.get("items_schema"), *schema.get("fields", {}).values()):
-        _keep_integers(inner)
-
-
 @dataclasses.dataclass(frozen=True)
 class Blob:
     """A response that is neither JSON nor text."""
@@ -77,8 +43,7 @@ def members(value: object) -> Iterator[tuple[str, object]] | None:
     if isinstance(value, Mapping):
         return ((str(key), item) for key, item in value.items())
     if isinstance(value, Model):
-        declared = {field.alias or name: getattr(value, name) for name, field in type(value).model_fields.items()}
-        return iter(((value.model_extra or {}) | declared).items())
+        return iter(fields_of(value).items())
     if dataclasses.is_dataclass(value) and not isinstance(value, Blob):
         fields = dataclasses.fields(value)
         return ((field.metadata.get("key", field.name), getattr(value, field.name)) for field in fields)

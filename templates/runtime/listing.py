@@ -11,8 +11,9 @@ from .client import Client
 from .cursors import Batch, Position, bad_cursor, digest
 from .errors import ApiError, Remedy, ToolError
 from .jsondata import Json
-from .leniency import convert, reader
+from .leniency import convert
 from .links import link_token, resumed
+from .model import reader
 from .paging import Paging, look_up
 from .reply import Reply
 from .request import Request
@@ -111,7 +112,7 @@ class _Walk(Generic[T]):
         after = None if self.ended else self._place
 
         def fresh() -> Iterator[tuple[int, T]]:
-            read = reader(self._listing.row)
+            read = reader(self._listing.row, "a row")
             for index in range(skip, len(rows)):
                 repeated = known and known.get(_id(rows[index])) == rows[index]
                 if not repeated and (row := read(rows[index])) is not None:

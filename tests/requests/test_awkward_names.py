@@ -9,12 +9,12 @@ import pytest
 from specs import INT, STR, array, obj, op, param, ref, spec
 from support.demo import body_of, demo
 from support.typed import assert_clean_and_typed
-from toolchef.emit.imports import RESERVED
+from toolchef.emit.imports import RESERVED, SOURCES
 from toolchef.naming import snake
 
 OURS = {"request", "paging", "reply", "session", "client", "server", "tools", "item", "row", "result", "create_server"}
 PYDANTICS = {"model_config", "model_fields", "schema", "json", "copy", "dict", "validate", "fields", "construct"}
-PLAIN = sorted(name for name in {*RESERVED, *OURS, *PYDANTICS, "type", "match", "id", "l"} if name.islower())
+PLAIN = sorted(name for name in {*RESERVED, *SOURCES, *OURS, *PYDANTICS, "type", "match", "id", "l"} if name.islower())
 WIRE = [
     *PLAIN,
     *(
@@ -35,7 +35,24 @@ WIRE = [
     ),
     *("userId", "user_id", "user-id", "UserID", "x" * 80, "x" * 81, "field_model_config", "json_", "Field", '"\\'),
 ]
-CLASSES = ["Model", "Field", "Json", "Input", "Api", "None", "list", "pet", "Pet", "pet-", "Sequence", "3D", "名前"]
+CLASSES = [
+    "Model",
+    "Field",
+    "Json",
+    "Input",
+    "Api",
+    "None",
+    "list",
+    "pet",
+    "Pet",
+    "pet-",
+    "Sequence",
+    "3D",
+    "名前",
+    "Request",
+    "Session",
+    "I",
+]
 # Words that mean something else in an expression.
 NAMES = [name for name in PLAIN if not keyword.iskeyword(name) and name not in ("settings", "python", "tools", "all")]
 

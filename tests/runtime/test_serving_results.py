@@ -7,7 +7,8 @@ import pytest
 from toolchef_templates.runtime.call import Limits, current_call
 from toolchef_templates.runtime.definitions import Paged
 from toolchef_templates.runtime.errors import ToolError
-from toolchef_templates.runtime.jsondata import Blob, Model
+from toolchef_templates.runtime.jsondata import Blob
+from toolchef_templates.runtime.model import Model
 from toolchef_templates.runtime.rows import take_page
 
 from support.handmade import TOKEN, call, connected, error, ok, point_at, server_of, tool

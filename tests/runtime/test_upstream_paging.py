@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from toolchef_templates.runtime.auth import ApiKey
 from toolchef_templates.runtime.cursors import Position, write_cursor
 from toolchef_templates.runtime.errors import BudgetSpent, ToolError
-from toolchef_templates.runtime.jsondata import Model
 from toolchef_templates.runtime.listing import Listing
+from toolchef_templates.runtime.model import Model
 from toolchef_templates.runtime.paging import Paging
 from toolchef_templates.runtime.request import Body, Request
 from toolchef_templates.runtime.rows import first_page, pick, take, take_page
@@ -21,7 +21,8 @@ from support.upstream import BASE, Rig, status
 
 
 class Row(Model):
-    id: int | None = None
+    id: int | None
+    more: bool | None
 
 
 LIST = Request("GET", "/rows", query={"tag": "a"})

@@ -6,21 +6,21 @@ from datetime import datetime, timedelta, timezone
 
 import httpx2
 import pytest
-from pydantic import Field
 from toolchef_templates.runtime.errors import Remedy, ToolError
-from toolchef_templates.runtime.jsondata import NULL, Blob, Model, dig, identifying, plain
+from toolchef_templates.runtime.jsondata import NULL, Blob, dig, identifying, plain
+from toolchef_templates.runtime.model import Model, wire_name
 from toolchef_templates.runtime.request import Request
 
 from support.upstream import Rig, status
 
 
 class Order(Model):
-    cents: int | None = Field(None, alias="totalCents")
-    name: str | None = None
-    ratio: float | None = None
-    paid: bool | None = None
-    ids: list[int | None] | None = None
-    parts: list[Order] | None = None
+    cents: int | None = wire_name("totalCents")
+    name: str | None
+    ratio: float | None
+    paid: bool | None
+    ids: list[int | None] | None
+    parts: list[Order] | None
 
 
 def read(answer, how, method="GET"):
@@ -47,18 +47,25 @@ def typed(content, media_type):
     ],
 )
 def test_fields_are_converted_or_left_out(given, kept, notes):
-    order, told = read(given, lambda reply: reply.model(Order))
-    assert (repr(plain(order)), len(told)) == (repr(kept), notes)
+    order, told = read(given, lambda reply: plain(reply.model(Order)))
+    assert (repr(order), len(told)) == (repr(kept), notes)
+
+
+def test_only_a_field_that_is_read_is_noted():
+    given = {"totalCents": "many", "name": "Ana"}
+    assert read(given, lambda reply: reply.model(Order).name) == ("Ana", [])
+    note = "Left out the field totalCents: the API sent text, which does not fit its type."
+    assert read(given, lambda reply: reply.model(Order).cents) == (None, [note])
 
 
 def test_other_top_level_shapes():
     assert read(status(204), lambda reply: reply.model(Order)) == (Order(), [])
     assert read(typed(b"null", "application/json"), lambda reply: reply.array(list[Order])) == ([], [])
     assert read([1, None, "2"], lambda reply: reply.array(list[int | None])) == ([1, None, 2], [])
-    assert read([None, {"name": "a"}], lambda reply: reply.array(list[Order])) == ([Order(name="a")], [])
+    assert read([None, {"name": "a"}], lambda reply: reply.array(list[Order])) == ([Order({"name": "a"})], [])
     assert read(typed(b"1.10", "text/plain"), lambda reply: reply.scalar(str)) == ("1.10", [])
     orders, notes = read({"name": "a"}, lambda reply: reply.array(list[Order]))
-    assert (orders, len(notes)) == ([Order(name="a")], 1)
+    assert (orders, len(notes)) == ([Order({"name": "a"})], 1)
 
 
 @pytest.mark.parametrize(
@@ -103,11 +110,11 @@ def test_plain_data():
 
 
 def test_fields_by_wire_name():
-    order = Order.model_validate({"totalCents": 1, "name": "Ana", "id": 7, "owner_id": 2, "more": {"x": 3}})
+    order = Order({"totalCents": 1, "name": "Ana", "id": 7, "owner_id": 2, "more": {"x": 3}})
     assert [dig(order, "totalCents"), dig(order, "more", "x"), dig(order, "name", "x")] == [1, 3, None]
     assert identifying(order) == {"id": 7, "name": "Ana"}
 
 
 def test_undeclared_fields_tell_models_apart():
-    one, same, other = (Order.model_validate({"parts": [{"colour": colour}]}) for colour in ("red", "red", "blue"))
+    one, same, other = (Order({"parts": [{"colour": colour}]}) for colour in ("red", "red", "blue"))
     assert (one == same, one == other, plain(other)) == (True, False, {"parts": [{"colour": "blue"}]})

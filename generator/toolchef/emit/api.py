@@ -50,8 +50,8 @@ def models_module(plan: Plan, names: Names) -> str:
         lines = []
         for wire_name, of in fields.items():
             attribute = names.fields[model][wire_name]
-            default = "None" if attribute == wire_name else call("Field", default="None", alias=literal(wire_name))
-            lines.append(f"{attribute}: {annotations.of(of)} = {default}")
+            spelling = "" if attribute == wire_name else f" = {call('wire_name', literal(wire_name))}"
+            lines.append(f"{attribute}: {annotations.of(of)}{spelling}")
         classes.append(Class(names.classes[model], lines))
     return render_module("models.py", classes=sorted(classes, key=lambda each: each.name))
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from importlib.resources import files
 
 RUNTIME = files("toolchef_templates") / "runtime"
+_FUNCTION = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def _runtime_names() -> list[str]:
@@ -21,20 +22,24 @@ SOURCES = {
     **dict.fromkeys(("date", "datetime", "timedelta"), "datetime"),
     **dict.fromkeys(("Literal", "cast"), "typing"),
     **dict.fromkeys(("handles", "models", "python"), "."),
-    "Field": "pydantic",
     "Api": ".api",
     "settings": ".settings",
 }
 _BUILTINS = "abs all any bool bytes dict float int len list map max min object property round str sum"
 # `l`, `O` and `I` are too easily misread for ruff to allow them.
 _OWN = "api args reads self TOOL RESOURCE PROMPT SERVICE Input l O I"
-RESERVED = frozenset({*SOURCES, *_BUILTINS.split(), *_OWN.split()})
+# No tool's module imports these.
+_OUTSIDE_TOOLS = (
+    "ApiKey Basic Bearer Body Failure HandleKind Listing OAuth2 Paging Part Request Service ServiceServer Session "
+    "Styled Upstream build_app build_server custom_tool main setting wire_name"
+)
+RESERVED = frozenset({*SOURCES.keys() - _OUTSIDE_TOOLS.split(), *_BUILTINS.split(), *_OWN.split()})
 
 
-def imports_for(code: str, depth: int, extra: Mapping[str, str] | None = None) -> str:
+def imports_for(code: str, depth: int, extra: Mapping[str, str]) -> str:
     """The imports for a module that is `depth` folders below the package. `extra` maps more names to their line."""
     tree = ast.parse(code)
-    defined = {node.name for node in tree.body if isinstance(node, ast.ClassDef | ast.FunctionDef)}
+    defined = {node.name for node in tree.body if isinstance(node, ast.ClassDef | _FUNCTION)}
     defined |= {
         target.id
         for node in tree.body
@@ -42,11 +47,21 @@ def imports_for(code: str, depth: int, extra: Mapping[str, str] | None = None) -
         for target in node.targets
         if isinstance(target, ast.Name)
     }
-    used = {
-        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
-    } - defined
-    lines = [line for name, line in (extra or {}).items() if name in used]
-    for name in sorted(used & SOURCES.keys()):
+    used = _read_from_outside(tree) - defined
+    lines = [line for name, line in extra.items() if name in used]
+    for name in sorted((used - extra.keys()) & SOURCES.keys()):
         source = SOURCES[name]
         lines.append(f"from {'.' * depth if source.startswith('.') else ''}{source} import {name}")
     return "\n".join(lines)
+
+
+def _read_from_outside(node: ast.AST) -> set[str]:
+    if isinstance(node, ast.Module | ast.ClassDef):
+        return set().union(*map(_read_from_outside, ast.iter_child_nodes(node)))
+    inside = list(ast.walk(node))
+    read = {each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)}
+    if not isinstance(node, _FUNCTION):
+        return read
+    parameters = {each.arg for each in inside if isinstance(each, ast.arg)}
+    variables = {each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+    return read - parameters - variables

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from toolchef.check.model import OperationCall, Slot, Tool
 from toolchef.check.slots import argument_names
 from toolchef.check.types import Dict, Json, ListOf, Model, Nothing, Record, Scalar, Type, present
-from toolchef.emit.imports import RESERVED, SOURCES
+from toolchef.emit.imports import RESERVED
 from toolchef.emit.literals import literal
 from toolchef.naming import Namespace, pascal, snake
 from toolchef.plan import Plan
@@ -13,30 +13,17 @@ from toolchef.plan.model import Method
 from toolchef.plan.usage import slot_key, tools_reused_by
 
 _SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "duration": "timedelta"}
-# Inside a class, an attribute of one of these names would hide it from the annotations after it.
-_IN_ANNOTATIONS = frozenset(
-    {*_SCALARS.values(), "bytes", "date", "datetime", "field", "list", "models", "property", "self", "l"}
-    | {name for name in RESERVED if name[0].isupper()}
-)
-_PYDANTIC_OWN = frozenset(
-    {"construct", "copy", "dict", "json", "schema", "schema_json", "validate", "from_orm", "update_forward_refs"}
-    | {"parse_obj", "parse_raw", "parse_file"}
-)
+# Inside a class, an attribute of one of these names would hide it from the lines after it. Ruff refuses `l`.
+_TYPES = frozenset({"str", "int", "float", "bool", "list", "l"})
+_IN_MODELS = _TYPES | {"wire_name"}
+_IN_CLASSES = _TYPES | {"bytes", "date", "datetime", "timedelta", "field", "models", "property", "self"}
+_IN_METHODS = _TYPES | {"self", "request", "paging", "reply", "models", "entries", "coalesce"}
 
 
-def attribute_names(keys: Iterable[str], *, of_model: bool = False) -> dict[str, str]:
+def attribute_names(keys: Iterable[str], reserved: frozenset[str] = _IN_CLASSES) -> dict[str, str]:
     """The attribute for each field of a class. A key that is its own snake_case has first claim to it."""
-    reserved = (
-        (_IN_ANNOTATIONS - {"date", "datetime", "field", "models", "property"}) | _PYDANTIC_OWN
-        if of_model
-        else _IN_ANNOTATIONS
-    )
-    namespace, names = Namespace(reserved), {}
-    keys = list(keys)
-    for key in sorted(keys, key=lambda key: snake(key) != key):
-        name = snake(key)
-        # pydantic keeps every name of this form for itself.
-        names[key] = namespace.claim(f"field_{name}" if of_model and name.startswith("model_") else name)
+    namespace, keys = Namespace(reserved), list(keys)
+    names = {key: namespace.claim(snake(key)) for key in sorted(keys, key=lambda key: snake(key) != key)}
     return {key: names[key] for key in keys}
 
 
@@ -47,9 +34,9 @@ class Names:
         self.modules = {tool: modules.claim(snake(tool.name)) for tool in bodies}
         self.reused = {reused for tool in bodies for reused in tools_reused_by(tool)}
         self._owners = {each.name: self.modules[each.tool] for each in plan.tools}
-        classes = Namespace(RESERVED)
+        classes = Namespace({"Model", "Json", "I", "O"})
         self.classes = {model: classes.claim(model.name) for model in plan.fields_read}
-        self.fields = {model: attribute_names(fields, of_model=True) for model, fields in plan.fields_read.items()}
+        self.fields = {model: attribute_names(fields, _IN_MODELS) for model, fields in plan.fields_read.items()}
         self.apis = attribute_names(api.name for api in plan.checked.apis if api.name)
         clients = Namespace(RESERVED)
         self.clients = {name: clients.claim(f"{pascal(name)}Api") for name in self.apis}
@@ -57,7 +44,7 @@ class Names:
         handles = Namespace(RESERVED)
         self.handles = {kind: handles.claim(snake(kind).upper()) for kind in plan.handle_makers}
         self._methods = {(each.endpoint, each.paging, each.gives): each for each in plan.methods}
-        per_api = {api: Namespace(_IN_ANNOTATIONS) for api in plan.checked.apis}
+        per_api = {api: Namespace(_IN_CLASSES) for api in plan.checked.apis}
         self.methods = {each: per_api[each.endpoint.api].claim(snake(each.endpoint.name)) for each in plan.methods}
         self._parameters = {each: _parameter_names(each) for each in plan.methods}
 
@@ -81,7 +68,7 @@ class Names:
 
 def _parameter_names(method: Method) -> dict[tuple[int, str], str]:
     known = argument_names(method.endpoint)
-    namespace = Namespace({*SOURCES, "self", "request", "paging", "reply", "list", "str", "int", "float", "bool", "l"})
+    namespace = Namespace(_IN_METHODS)
     return {
         slot_key(each.slot): namespace.claim(known.get(each.slot) or snake(each.slot.field.wire_name))
         for each in method.parameters

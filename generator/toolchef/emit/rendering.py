@@ -40,4 +40,4 @@ def render_module(
 ) -> str:
     """A module `depth` folders below the package, with the imports that its code turns out to need."""
     head, _, code = render(template, imports=_IMPORTS, **values).partition(_IMPORTS)
-    return head + imports_for(code, depth, extra_imports) + code
+    return head + imports_for(code, depth, extra_imports or {}) + code

@@ -7,78 +7,78 @@ from ._runtime import Model
 
 
 class Branch(Model):
-    commit: PayloadCommit | None = None
+    commit: PayloadCommit | None
 
 
 class ChangedFile(Model):
-    additions: int | None = None
-    deletions: int | None = None
-    filename: str | None = None
-    status: str | None = None
+    additions: int | None
+    deletions: int | None
+    filename: str | None
+    status: str | None
 
 
 class Comment(Model):
-    body: str | None = None
-    created_at: str | None = None
-    user: User | None = None
+    body: str | None
+    created_at: str | None
+    user: User | None
 
 
 class CommitStatus(Model):
-    context: str | None = None
-    description: str | None = None
-    status: str | None = None
+    context: str | None
+    description: str | None
+    status: str | None
 
 
 class GitEntry(Model):
-    path: str | None = None
-    type: str | None = None
+    path: str | None
+    type: str | None
 
 
 class Issue(Model):
-    body: str | None = None
-    comments: int | None = None
-    labels: list[Label] | None = None
-    number: int | None = None
-    pull_request: Model | None = None
-    state: str | None = None
-    title: str | None = None
-    updated_at: str | None = None
-    user: User | None = None
+    body: str | None
+    comments: int | None
+    labels: list[Label] | None
+    number: int | None
+    pull_request: Model | None
+    state: str | None
+    title: str | None
+    updated_at: str | None
+    user: User | None
 
 
 class Label(Model):
-    id: int | None = None
-    name: str | None = None
+    id: int | None
+    name: str | None
 
 
 class PayloadCommit(Model):
-    id: str | None = None
+    id: str | None
 
 
 class PrBranchInfo(Model):
-    sha: str | None = None
+    sha: str | None
 
 
 class PullRequest(Model):
-    changed_files: int | None = None
-    draft: bool | None = None
-    head: PrBranchInfo | None = None
-    mergeable: bool | None = None
-    merged: bool | None = None
-    state: str | None = None
-    title: str | None = None
+    changed_files: int | None
+    draft: bool | None
+    head: PrBranchInfo | None
+    mergeable: bool | None
+    merged: bool | None
+    state: str | None
+    title: str | None
 
 
 class PullReview(Model):
-    dismissed: bool | None = None
-    stale: bool | None = None
-    state: str | None = None
-    user: User | None = None
+    dismissed: bool | None
+    stale: bool | None
+    state: str | None
+    user: User | None
 
 
 class Repository(Model):
-    default_branch: str | None = None
+    default_branch: str | None
 
 
 class User(Model):
-    login: str | None = None
+    login: str | None

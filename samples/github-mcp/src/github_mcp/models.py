@@ -7,128 +7,128 @@ from ._runtime import Model
 
 
 class CheckRun(Model):
-    conclusion: str | None = None
-    name: str | None = None
-    status: str | None = None
+    conclusion: str | None
+    name: str | None
+    status: str | None
 
 
 class CodeSearchResultItem(Model):
-    html_url: str | None = None
-    path: str | None = None
-    repository: MinimalRepository | None = None
+    html_url: str | None
+    path: str | None
+    repository: MinimalRepository | None
 
 
 class Commit(Model):
-    commit: CommitCommit | None = None
-    sha: str | None = None
+    commit: CommitCommit | None
+    sha: str | None
 
 
 class CommitCommit(Model):
-    author: NullableGitUser | None = None
-    message: str | None = None
+    author: NullableGitUser | None
+    message: str | None
 
 
 class DiffEntry(Model):
-    additions: int | None = None
-    deletions: int | None = None
-    filename: str | None = None
-    status: str | None = None
+    additions: int | None
+    deletions: int | None
+    filename: str | None
+    status: str | None
 
 
 class FullRepository(Model):
-    default_branch: str | None = None
+    default_branch: str | None
 
 
 class Issue(Model):
-    body: str | None = None
-    comments: int | None = None
-    html_url: str | None = None
-    number: int | None = None
-    state: str | None = None
-    title: str | None = None
-    user: NullableSimpleUser | None = None
+    body: str | None
+    comments: int | None
+    html_url: str | None
+    number: int | None
+    state: str | None
+    title: str | None
+    user: NullableSimpleUser | None
 
 
 class IssueComment(Model):
-    body: str | None = None
-    created_at: str | None = None
-    html_url: str | None = None
-    user: NullableSimpleUser | None = None
+    body: str | None
+    created_at: str | None
+    html_url: str | None
+    user: NullableSimpleUser | None
 
 
 class IssueSearchResultItem(Model):
-    comments: int | None = None
-    number: int | None = None
-    repository_url: str | None = None
-    state: str | None = None
-    title: str | None = None
-    updated_at: str | None = None
-    user: NullableSimpleUser | None = None
+    comments: int | None
+    number: int | None
+    repository_url: str | None
+    state: str | None
+    title: str | None
+    updated_at: str | None
+    user: NullableSimpleUser | None
 
 
 class Job(Model):
-    conclusion: str | None = None
-    id: int | None = None
-    name: str | None = None
-    steps: list[JobStep] | None = None
+    conclusion: str | None
+    id: int | None
+    name: str | None
+    steps: list[JobStep] | None
 
 
 class JobStep(Model):
-    conclusion: str | None = None
-    name: str | None = None
+    conclusion: str | None
+    name: str | None
 
 
 class Label(Model):
-    name: str | None = None
+    name: str | None
 
 
 class MinimalRepository(Model):
-    full_name: str | None = None
+    full_name: str | None
 
 
 class NullableGitUser(Model):
-    name: str | None = None
+    name: str | None
 
 
 class NullableSimpleUser(Model):
-    login: str | None = None
+    login: str | None
 
 
 class PullRequest(Model):
-    base: PullRequestBase | None = None
-    changed_files: int | None = None
-    draft: bool | None = None
-    head: PullRequestHead | None = None
-    mergeable_state: str | None = None
-    merged: bool | None = None
-    state: str | None = None
-    title: str | None = None
+    base: PullRequestBase | None
+    changed_files: int | None
+    draft: bool | None
+    head: PullRequestHead | None
+    mergeable_state: str | None
+    merged: bool | None
+    state: str | None
+    title: str | None
 
 
 class PullRequestBase(Model):
-    ref: str | None = None
+    ref: str | None
 
 
 class PullRequestHead(Model):
-    sha: str | None = None
+    sha: str | None
 
 
 class PullRequestMergeResult(Model):
-    merged: bool | None = None
-    sha: str | None = None
+    merged: bool | None
+    sha: str | None
 
 
 class PullRequestReview(Model):
-    state: str | None = None
-    submitted_at: str | None = None
-    user: NullableSimpleUser | None = None
+    state: str | None
+    submitted_at: str | None
+    user: NullableSimpleUser | None
 
 
 class ReleaseNotesContent(Model):
-    body: str | None = None
+    body: str | None
 
 
 class WorkflowRun(Model):
-    conclusion: str | None = None
-    id: int | None = None
-    name: str | None = None
+    conclusion: str | None
+    id: int | None
+    name: str | None

@@ -7,42 +7,42 @@ from ._runtime import Model
 
 
 class Basket(Model):
-    id: int | None = None
-    items: list[BasketItem] | None = None
-    total_cents: int | None = None
+    id: int | None
+    items: list[BasketItem] | None
+    total_cents: int | None
 
 
 class BasketItem(Model):
-    name: str | None = None
-    price_cents: int | None = None
-    quantity: int | None = None
+    name: str | None
+    price_cents: int | None
+    quantity: int | None
 
 
 class Customer(Model):
-    id: int | None = None
-    name: str | None = None
+    id: int | None
+    name: str | None
 
 
 class Order(Model):
-    created_at: str | None = None
-    customer_id: int | None = None
-    id: int | None = None
-    status: str | None = None
-    total_cents: int | None = None
+    created_at: str | None
+    customer_id: int | None
+    id: int | None
+    status: str | None
+    total_cents: int | None
 
 
 class Product(Model):
-    name: str | None = None
-    sku: str | None = None
+    name: str | None
+    sku: str | None
 
 
 class Shipment(Model):
-    carrier: str | None = None
-    expected_on: str | None = None
-    location: str | None = None
-    tracking_code: str | None = None
+    carrier: str | None
+    expected_on: str | None
+    location: str | None
+    tracking_code: str | None
 
 
 class Ticket(Model):
-    id: int | None = None
-    priority: str | None = None
+    id: int | None
+    priority: str | None

@@ -32,8 +32,9 @@ from .environment import setting
 from .errors import Remedy, ToolError
 from .fanout import each, mapped
 from .handles import handle
-from .jsondata import NULL, Json, Model, Null, dig, plain
+from .jsondata import NULL, Json, Null, dig, plain
 from .listing import Listing
+from .model import Model, wire_name
 from .paging import Paging
 from .reads import Reads
 from .request import Body, Part, Request, Styled, elements, entries, file_content
@@ -185,6 +186,7 @@ __all__ = [
     "unique",
     "unix",
     "unless_null",
+    "wire_name",
     "without_nulls",
     "write",
 ]

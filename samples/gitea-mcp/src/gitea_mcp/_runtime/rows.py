@@ -10,9 +10,9 @@ from .call import current_call, current_step
 from .cursors import Batch, Position, read_cursor, write_cursor
 from .errors import BudgetSpent, ToolError
 from .fanout import Mapped
-from .jsondata import Json, Model, identifying, plain
-from .leniency import read_model
+from .jsondata import Json, identifying, plain
 from .listing import DeadEnd, Listing
+from .model import Model
 from .ordering import in_order
 from .styles import as_text
 
@@ -35,7 +35,7 @@ class Rows(list[T]):
 
 
 def first_page(rows: Rows[Any] | None, cls: type[M]) -> M | None:
-    return read_model(rows.first_page, cls) if rows is not None and isinstance(rows.first_page, dict) else None
+    return cls(rows.first_page) if rows is not None and isinstance(rows.first_page, dict) else None
 
 
 async def take(

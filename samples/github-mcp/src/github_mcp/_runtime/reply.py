@@ -13,8 +13,9 @@ from .bodies import essence, is_json
 from .call import current_call
 from .connections import Answer
 from .errors import Remedy, ToolError
-from .jsondata import Blob, Json, Model
-from .leniency import describe, read_model, reader
+from .jsondata import Blob, Json
+from .leniency import describe
+from .model import Model, reader
 
 M = TypeVar("M", bound=Model)
 T = TypeVar("T")
@@ -88,7 +89,7 @@ class Reply:
         if not isinstance(data, dict):
             current_call.get().note(f"The API sent {describe(data)} instead of an object, so its fields are missing.")
             data = {"result": data}
-        return read_model(data, cls)
+        return cls(data)
 
     def array(self, cls: type[list[T]]) -> list[T]:
         data = self.data()
@@ -97,11 +98,11 @@ class Reply:
         if not isinstance(data, list):
             current_call.get().note(f"The API sent {describe(data)} instead of a list; it was read as the only item.")
             data = [data]
-        return cast(list[T], reader(cls)(data))
+        return cast(list[T], reader(cls, "the list")(data))
 
     def scalar(self, cls: type[T]) -> T | None:
         unquoted = self._media_type == "text/plain" and not isinstance(self.peek(), str)
-        return cast(T | None, reader(cls)((self.text() or None) if unquoted else self.data()))
+        return cast(T | None, reader(cls, "the response")((self.text() or None) if unquoted else self.data()))
 
     def json(self) -> Json:
         data = None if _is_blank(self.answer) else self.data()

@@ -11,7 +11,8 @@ from .call import Call
 from .definitions import Schema, Tool
 from .failures import discreet
 from .inbound import Inbound
-from .jsondata import Blob, Model, plain
+from .jsondata import Blob, plain
+from .model import Model
 from .scrubbing import hide_secrets
 from .shrinking import Shrinker, compact
 from .validation import has_type

@@ -23,7 +23,7 @@ class Job:
 
 
 @dataclass(kw_only=True)
-class Failure_:
+class Failure:
     run_id: int | None
     workflow: str | None
     conclusion: str | None
@@ -33,7 +33,7 @@ class Failure_:
 @dataclass(kw_only=True)
 class Result:
     head_commit: str | None
-    failed_runs: Sequence[Failure_]
+    failed_runs: Sequence[Failure]
 
 
 async def explain_ci_failure(api: Api, args: Input) -> Result:
@@ -55,7 +55,7 @@ async def explain_ci_failure(api: Api, args: Input) -> Result:
         ),
     )
 
-    async def read_failure(run: models.WorkflowRun) -> Failure_:
+    async def read_failure(run: models.WorkflowRun) -> Failure:
         jobs = await step(
             "jobs",
             take(
@@ -66,7 +66,7 @@ async def explain_ci_failure(api: Api, args: Input) -> Result:
                 where=lambda item: item.conclusion in ["failure", "timed_out"],
             ),
         )
-        return Failure_(
+        return Failure(
             run_id=run.id,
             workflow=run.name,
             conclusion=run.conclusion,

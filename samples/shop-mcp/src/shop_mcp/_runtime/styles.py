@@ -9,7 +9,8 @@ from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from .errors import ToolError
-from .jsondata import Blob, Json, Model, members, plain
+from .jsondata import Blob, Json, members, plain
+from .model import Model
 from .request import Styled, bare, entries
 
 _DELIMITERS = {"spaceDelimited": "%20", "pipeDelimited": "%7C", "tabDelimited": "%09"}

@@ -1,0 +1,84 @@
+"""Response objects, as typed views of the API's data.
+
+A field is checked when it is read. Validating each row whole would cost more than parsing a large page does, and
+would tell the model of faults in fields that its tool never looks at.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from inspect import get_annotations
+from typing import Any, ClassVar, get_args, get_origin, get_type_hints
+
+from .leniency import convert, leave_out
+
+Reader = Callable[[object], object]
+
+
+@dataclass
+class _Field:
+    key: str
+    attribute: str = ""
+    owner: type = object
+
+    @cached_property
+    def _read(self) -> Reader:
+        # Not before it is needed, because models refer to each other.
+        return reader(get_type_hints(self.owner)[self.attribute], f"the field {self.key}")
+
+    def __get__(self, model: "Model | None", owner: type) -> object:
+        if model is None:
+            return self
+        value = model.__dict__[self.attribute] = self._read(model._data.get(self.key))
+        return value
+
+
+def wire_name(key: str) -> Any:
+    """Marks a field that the API spells differently."""
+    return _Field(key)
+
+
+class Model:
+    """A subclass annotates the fields that tools read. The others are kept as they came."""
+
+    _fields: ClassVar[dict[str, str]] = {}
+
+    def __init_subclass__(cls) -> None:
+        keys = {name: getattr(vars(cls).get(name), "key", name) for name in get_annotations(cls)}
+        cls._fields = {key: name for name, key in keys.items()}
+        for name, key in keys.items():
+            setattr(cls, name, _Field(key, name, cls))
+
+    def __init__(self, data: dict[str, object] | None = None) -> None:
+        self._data = data or {}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and self._data == other._data
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._data!r})"
+
+
+def fields_of(model: Model) -> dict[str, object]:
+    """Every field by its wire name, with the declared ones checked."""
+    return model._data | {key: getattr(model, name) for key, name in model._fields.items()}
+
+
+def reader(annotation: Any, what: str) -> Reader:
+    """A function that reads data as a model, a list, a scalar or free JSON. `what` names data that cannot fit."""
+    arguments = get_args(annotation)
+    if annotation is object:
+        return lambda data: data
+    if type(None) in arguments:
+        return reader(next(argument for argument in arguments if argument is not type(None)), what)
+    if get_origin(annotation) is list:
+        read = reader(arguments[0], f"an item of {what}")
+        takes_null = arguments[0] is object or type(None) in get_args(arguments[0])
+        return lambda data: (
+            [item for item in map(read, data) if takes_null or item is not None]
+            if isinstance(data, list)
+            else leave_out(data, what)
+        )
+    if issubclass(annotation, Model):
+        return lambda data: annotation(data) if isinstance(data, dict) else leave_out(data, what)
+    return lambda data: leave_out(data, what) if (value := convert(data, annotation)) is None else value
