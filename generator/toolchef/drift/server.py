@@ -7,9 +7,9 @@ from pathlib import Path
 from toolchef.compiler import Compilation, SpecOverride, compile_recipe, output_folder
 from toolchef.drift.stored import read_lock, readable_lock
 from toolchef.drift.survey import FileChange, survey
-from toolchef.drift.writer import apply_changes, refuse_conflicts
+from toolchef.drift.writer import write_files
 from toolchef.emit import emit_project
-from toolchef.emit.lock import LOCK_NAME, Lock
+from toolchef.emit.lock import Lock
 from toolchef.recipe import Recipe
 
 
@@ -28,11 +28,7 @@ class CommittedServer:
         return survey(self.folder, self.files, self.lock)
 
     def write(self, *, force: bool = False) -> list[FileChange]:
-        changes = self.differences()
-        if not force:
-            refuse_conflicts(self.folder, changes)
-        apply_changes(self.folder, changes, self.files[LOCK_NAME])
-        return changes
+        return write_files(self.folder, self.files, force=force)
 
 
 def open_server(

@@ -33,7 +33,7 @@ def survey(folder: Path, files: Mapping[str, str], lock: Lock | None) -> list[Fi
     for name in sorted({*files, *(name for each in locks for name in each.files)}):
         own = {each.files[name] for each in locks if name in each.files}
         try:
-            obstacle = _obstacle(folder, name)
+            obstacle = obstacle_to(folder, name)
             if name not in files:
                 changes.append(None if obstacle else _removal(folder, name, own))
             elif obstacle:
@@ -51,7 +51,7 @@ def stagings(folder: Path) -> list[Path]:
     return [path for path in folder.glob(f"{STAGING_PREFIX}*") if path.is_dir() and not path.is_symlink()]
 
 
-def _obstacle(folder: Path, name: str) -> Diagnostic | None:
+def obstacle_to(folder: Path, name: str) -> Diagnostic | None:
     path, help = folder / name, "move it away, or choose another folder with `--out`"
     for parent in (folder / each for each in reversed(Path(name).parents)):
         if parent.is_symlink() and not Path(os.path.realpath(parent)).is_relative_to(os.path.realpath(folder)):

@@ -3,18 +3,35 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from toolchef.diagnostics import Diagnostic, Span, ToolchefError
-from toolchef.drift.survey import STAGING_PREFIX, FileChange, stagings
+from toolchef.drift.stored import read_lock, readable_lock
+from toolchef.drift.survey import STAGING_PREFIX, FileChange, obstacle_to, stagings, survey
+from toolchef.drift.turns import wait_for_turn
 from toolchef.emit.lock import LOCK_NAME
 
 
-def refuse_conflicts(folder: Path, changes: Sequence[FileChange]) -> None:
-    if problems := [_conflict(folder, change) for change in changes if change.conflict]:
-        raise ToolchefError(*problems)
+def write_files(folder: Path, files: Mapping[str, str], *, force: bool = False) -> list[FileChange]:
+    """`force` overwrites edited and foreign files, and a lock that cannot be read."""
+    if obstacle := obstacle_to(folder, LOCK_NAME):
+        raise ToolchefError(obstacle)
+    try:
+        # The claim ends last, so that the next process does not get a folder that is about to go.
+        with ExitStack() as claim, ExitStack() as made:
+            wait_for_turn(folder, claim, lambda: _make_folder(folder, made))
+            # The lock is read now, since the process that went first may have replaced it.
+            changes = survey(folder, files, readable_lock(folder) if force else read_lock(folder))
+            if not force and (problems := [_conflict(folder, change) for change in changes if change.conflict]):
+                raise ToolchefError(*problems)
+            _apply(folder, changes, files[LOCK_NAME])
+    except OSError as error:
+        message = f"cannot write the server: {error.strerror}"
+        help = "nothing was changed; check the folder's permissions and the room on its disk"
+        raise ToolchefError(Diagnostic("write-failed", message, Span(str(folder)), help)) from None
+    return changes
 
 
 def _conflict(folder: Path, change: FileChange) -> Diagnostic:
@@ -27,20 +44,15 @@ def _conflict(folder: Path, change: FileChange) -> Diagnostic:
     return Diagnostic("edited-file", f"this generated file was edited, and would be {fate}", span, help)
 
 
-def apply_changes(folder: Path, changes: Sequence[FileChange], lock: str) -> None:
+def _apply(folder: Path, changes: Sequence[FileChange], lock: str) -> None:
     """Every byte is on the disk before the first file moves, and a failure moves the files back.
 
     A killed run cannot move anything back. Its staged lock then tells the next run which files are toolchef's.
     """
-    try:
-        if changes:
-            with ExitStack() as undo:
-                _move_in(folder, changes, lock, undo)
-                undo.pop_all()
-    except OSError as error:
-        message = f"cannot write the server: {error.strerror}"
-        help = "nothing was changed; check the folder's permissions and the room on its disk"
-        raise ToolchefError(Diagnostic("write-failed", message, Span(str(folder)), help)) from None
+    if changes:
+        with ExitStack() as undo:
+            _move_in(folder, changes, lock, undo)
+            undo.pop_all()
     for staging in stagings(folder):
         shutil.rmtree(staging, ignore_errors=True)
     for removed in (Path(change.path) for change in changes if change.action == "remove"):
@@ -49,7 +61,6 @@ def apply_changes(folder: Path, changes: Sequence[FileChange], lock: str) -> Non
 
 
 def _move_in(folder: Path, changes: Sequence[FileChange], lock: str, undo: ExitStack) -> None:
-    _make_folder(folder, undo)
     staging = Path(tempfile.mkdtemp(prefix=STAGING_PREFIX, dir=folder))
     undo.callback(shutil.rmtree, staging, ignore_errors=True)
     staged = {change.path: staging / f"{number}.new" for number, change in enumerate(changes)}
@@ -79,7 +90,7 @@ def _move(source: Path, target: Path, undo: ExitStack) -> None:
 def _make_folder(folder: Path, undo: ExitStack) -> None:
     for each in (*reversed(folder.parents), folder):
         if not each.is_dir():
-            each.mkdir()
+            each.mkdir(exist_ok=True)
             undo.callback(_remove_if_empty, each)
 
 
