@@ -93,6 +93,12 @@ def paging_changed(spec):
     ]
 
 
+@case("from `items: data, style: cursor` to `items: rows,", find_orders=("internal", "paging-changed"))
+def rows_moved_in_the_page(spec):
+    page = spec["paths"]["/orders"]["get"]["responses"]["200"]["content"]["application/json"]["schema"]["properties"]
+    page["rows"] = page.pop("data")
+
+
 @case("auth from `bearer` to `key header X-Key`", get_total=("internal", "auth-changed"))
 def auth_changed(spec):
     spec["components"]["securitySchemes"]["key"] = {"type": "apiKey", "in": "header", "name": "X-Key"}

@@ -88,33 +88,54 @@ def _identity(key: str, locked: LockedOperation, endpoint: Endpoint) -> _Phrases
 
 
 def _subjects(endpoint: Endpoint, before: Subjects, after: Subjects | None) -> _Phrases:
+    if after is not None:
+        before = _with_rows_as_in(after, before)
     in_spec = recalled_subjects(endpoint, before)
     gone = before.keys() - in_spec.keys() - {"paging"}
     if after is None:
         after = before | in_spec
+    # Where a field comes or goes, so does all that is inside it.
+    toggled = _used(before) ^ _used(after)
     for subject in sorted({*before, *after}):
         old, new, words = before.get(subject, {}), after.get(subject, {}), _words(subject)
         verb = "read" if subject.startswith("response ") else "sent"
+        if is_inside(subject, gone | toggled):
+            continue
         if subject in gone:
             if "type" not in old:
                 yield "default-changed", f"{words}, left out to default to {shown(old.get('default'))}, is gone"
-            elif not (verb == "read" and is_inside(subject, gone)):
+            else:
                 yield "field-removed" if verb == "read" else "parameter-removed", f"{words} is gone from the spec"
         elif subject == "paging":
             if old != new:
                 yield "paging-changed", f"its paging changed from {_paging(old, new)} to {_paging(new, old)}"
-        elif ("type" in old) != ("type" in new):
-            yield (
-                ("use-added", f"{words} is now {verb}")
-                if "type" in new
-                else ("use-removed", f"{words} is no longer {verb}")
-            )
+        elif subject in toggled and "type" in new:
+            yield "use-added", f"{words} is now {verb}"
+        elif subject in toggled:
+            yield "use-removed", f"{words} is no longer {verb}"
         else:
             for code, phrase in changed_facts(old, new):
                 left_out = (
                     f", which {'may be' if 'type' in new else 'is'} left out," if code == "default-changed" else ""
                 )
                 yield code, f"{words}{left_out} {phrase}"
+
+
+def _used(subjects: Subjects) -> set[str]:
+    """Those that are sent or read, as opposed to left to a default."""
+    return {subject for subject, facts in subjects.items() if "type" in facts}
+
+
+def _with_rows_as_in(after: Subjects, before: Subjects) -> Subjects:
+    """Rows that moved to another field of the page are one change of paging, and not one for each of their fields."""
+    old, new = (f"response {each.get('paging', {}).get('items', '')}.".replace(" .", " ") for each in (before, after))
+    if old == new or "paging" not in before or "paging" not in after:
+        return before
+    moved = {subject: facts for subject, facts in after.items() if new.startswith(f"{subject}.")}
+    for subject, facts in before.items():
+        if not old.startswith(f"{subject}."):
+            moved[new + subject.removeprefix(old) if subject.startswith(old) else subject] = facts
+    return moved
 
 
 def _paging(facts: Facts, other: Facts) -> str:
@@ -126,11 +147,9 @@ def _unsent(endpoint: Endpoint, former: Subjects) -> _Phrases:
     """Required arguments that the tool did without, other than those that the server fills in or omits."""
     paging = former.get("paging", {})
     handled = (paging.get("param"), paging.get("size"), endpoint.idempotency_header)
-    sent = {subject for subject, facts in former.items() if "type" in facts}
+    sent = _used(former)
     has_fields = any(slot.place == "body" for slot in endpoint.slots)
-    sends_fields = any(subject.startswith("body ") for subject in sent) or bool(
-        endpoint.body and endpoint.body.required
-    )
+    sends_fields = (endpoint.body and endpoint.body.required) or any(each.startswith("body ") for each in sent)
     for slot in endpoint.slots:
         name = slot.field.wire_name
         fixed = any(spelled(each, [name]) for each in endpoint.api.options.fixed)
@@ -140,5 +159,5 @@ def _unsent(endpoint: Endpoint, former: Subjects) -> _Phrases:
 
 
 def _words(subject: str) -> str:
-    place, _, name = subject.partition(" ")
+    place, _, name = subject.replace(".", " ", subject.startswith("body.")).partition(" ")
     return f"{_PLACES.get(place, f'{place} parameter')} {quoted(name)}" if name else _UNNAMED.get(place, quoted(place))
