@@ -18,10 +18,10 @@ import httpx2
 from support.corpus import PRODUCTS, spec_file
 from support.generated import serving, write_project
 from support.host_rules import host_problems
+from support.json_values import value_for_json
 from toolchef.compiler import compile_recipe
 from toolchef.emit import emit_project
 from toolchef.mock.validation import Validator
-from toolchef.mock.values import value_for_json
 from toolchef.spec import load_spec
 
 # In order: an operation that fails one stage is not counted in the later ones.

@@ -6,7 +6,8 @@ import jsonschema
 import pytest
 
 from specs import INT, STR, array, obj, op, ref, spec
-from toolchef.mock.values import value_for, value_for_json
+from support.json_values import value_for_json
+from toolchef.mock.values import value_for
 from toolchef.spec import load_spec
 
 SCHEMAS = [

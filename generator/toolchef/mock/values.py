@@ -8,17 +8,17 @@ import math
 import operator
 import re
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import lru_cache
 from random import Random
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from jsonschema import Draft202012Validator
 from rstr.xeger import Xeger
 
-from toolchef.spec import ANY, Field, Kind, Schema
+from toolchef.spec import ANY, Schema
 
 WORD = "sample"
 _FORMATS = {
@@ -68,34 +68,6 @@ def value_for(schema: Schema, *, depth: int = 1, side: Literal["request", "respo
     A request has no read-only field and a response no write-only one. If no value is valid, it gives a near one.
     """
     return _Maker(side, depth).value(schema, 0)
-
-
-def value_for_json(schema: Mapping[str, Any], *, depth: int = 1) -> Any:
-    """The same for a JSON Schema without references, as a tool publishes it."""
-    return value_for(schema_from_json(schema), depth=depth)
-
-
-def schema_from_json(written: Mapping[str, Any]) -> Schema:
-    variants = tuple(schema_from_json(each) for each in written.get("anyOf", ()) if each.get("type") != "null")
-    kind: Kind = written["type"] if written.get("type") in get_args(Kind) else "any"
-    required = written.get("required", ())
-    values = written.get("additionalProperties")
-    return Schema(
-        "union" if variants else kind,
-        format=written.get("format"),
-        enum=tuple(value for value in written.get("enum", ()) if value is not None) or None,
-        example=next(iter(written.get("examples", ())), None),
-        bounds={key: written[key] for key in (*_BOUNDS, *_SIZES) if key in written},
-        pattern=written.get("pattern"),
-        unique_items=bool(written.get("uniqueItems")),
-        fields={
-            name: Field(name, name in required, partial(schema_from_json, each))
-            for name, each in written.get("properties", {}).items()
-        },
-        variants=variants,
-        read_items=partial(schema_from_json, written["items"]) if "items" in written else None,
-        read_values=partial(schema_from_json, values) if isinstance(values, Mapping) else None,
-    )
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from toolchef.check.model import (
     Block,
@@ -24,8 +24,8 @@ from toolchef.mock.decoding import field_schema
 from toolchef.mock.reading import Scope
 from toolchef.mock.sites import Site
 from toolchef.mock.store import ANSWERED, GIVEN, Path, Spot, Store
-from toolchef.mock.values import WORD, schema_from_json, value_for
-from toolchef.spec import ANY, Schema
+from toolchef.mock.values import WORD, value_for
+from toolchef.spec import ANY, Kind, Schema
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def make_world(
     store = Store()
     settings: dict[str, Cell] = {}
     for setting in checked.settings:
-        schema = schema_from_json({"type": kind_of(setting.type)})
+        schema = Schema(cast(Kind, kind_of(setting.type)))
         start = value_for(schema) if setting.written.default is None else setting.written.default
         settings[setting.name] = store.add(setting.variable, start, schema, pliancy=GIVEN, needed=True)
     variables = {}
