@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 
+from toolchef.check import tree
 from toolchef.check.model import Endpoint, Login, OperationCall, Paging, Slot, Tool
 from toolchef.check.types import present
 from toolchef.diagnostics import ToolchefError
@@ -65,12 +66,44 @@ def _subjects(endpoint: Endpoint, calls: Sequence[OperationCall], read: Collecti
             facts |= _left_out(slot)
         if facts:
             subjects[name] = facts
+        values = [value for call in calls for each, value in call.arguments if subject_of(each) == name]
+        subjects.update(_written_out(name, slot, values))
     if paging:
         subjects["paging"] = _paging(paging)
     rows = f"{paging.items}." if paging and paging.items else ""
     return subjects | _response(
         endpoint, lambda owner, name, path: (owner.origin, name) in read or rows.startswith(f"{path}.")
     )
+
+
+def _written_out(subject: str, slot: Slot, values: Sequence[tree.Expr]) -> Iterator[tuple[str, Facts]]:
+    """The fields of an object that the recipe builds, as in `window=dict(start=start)`."""
+    objects = [each for value in values for each in _objects(value)]
+    for name, inner in _slots_in(slot) if objects else ():
+        given = [each[name] for each in objects if name in each]
+        facts = _sent(inner) if given else {}
+        if len(given) < len(objects) or any(value.type.absent for value in given):
+            facts |= _left_out(inner)
+        if facts:
+            yield f"{subject}.{name}", facts
+        yield from _written_out(f"{subject}.{name}", inner, given)
+
+
+def _objects(value: tree.Expr) -> list[dict[object, tree.Expr]]:
+    match value:
+        case tree.DictLiteral(entries):
+            return [{key.value: item for key, item in entries if isinstance(key, tree.Const)}]
+        case tree.ListLiteral(items):
+            return [each for item in items for each in _objects(item)]
+        case tree.Conditional(_, left, right) | tree.Coalesce(left, right):
+            return _objects(left) + _objects(right)
+        case tree.Comprehension(inner) | tree.Need(inner) | tree.With(body=inner) | tree.Apply(_, (inner,)):
+            return _objects(inner)
+    return []
+
+
+def _slots_in(slot: Slot) -> list[tuple[str, Slot]]:
+    return [(name, Slot("body", each, each.required)) for name, each in _innermost(slot.field.schema).fields.items()]
 
 
 def _paging(paging: Paging) -> Facts:
@@ -91,15 +124,18 @@ def _paging(paging: Paging) -> Facts:
 
 def recalled_subjects(endpoint: Endpoint, former: Subjects) -> Subjects:
     """What the spec now says of the subjects of a call that no longer compiles, and of what it would have to send."""
-    subjects: Subjects = {}
-    for slot in endpoint.slots:
-        name = subject_of(slot)
-        was = former.get(name, {})
-        if "type" in was:
-            subjects[name] = _sent(slot) | (_left_out(slot) if "default" in was else {})
-        elif was:
-            subjects[name] = _left_out(slot)
+    subjects = dict(each for slot in endpoint.slots for each in _recalled(subject_of(slot), slot, former))
     return subjects | _response(endpoint, lambda owner, name, path: f"response {path}" in former)
+
+
+def _recalled(subject: str, slot: Slot, former: Subjects) -> Iterator[tuple[str, Facts]]:
+    was = former.get(subject, {})
+    if "type" in was:
+        yield subject, _sent(slot) | (_left_out(slot) if "default" in was else {})
+        for name, inner in _slots_in(slot):
+            yield from _recalled(f"{subject}.{name}", inner, former)
+    elif was:
+        yield subject, _left_out(slot)
 
 
 def subject_of(slot: Slot) -> str:
