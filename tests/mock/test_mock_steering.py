@@ -32,6 +32,15 @@ DOCUMENT = spec(
         "DELETE /things/{id}": op("remove", ID, status="204"),
         "POST /things": op("add", body=obj(name=STR), returns=ref("Thing")),
         "GET /codes/{code}": op("coded", param("code", STR | {"pattern": "^AC[0-9]{4}$"}, "path"), returns=obj(id=INT)),
+        "GET /picky": op(
+            "picky",
+            param("name", STR | {"pattern": "^shelves/[0-9]+/[a-z]{2}$"}),
+            param("short", STR | {"maxLength": 7}),
+            param("state", enum("new", "busy", "NEW")),
+            param("count", INT | {"minimum": 10, "maximum": 20}),
+            param("share", {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}),
+            param("pair", array(INT) | {"minItems": 2}),
+        ),
     },
     {"Thing": THING},
 )
@@ -59,6 +68,27 @@ CONDITIONS = [
     'it.extra["level"] == 3',
     "int(it.code) > 41",
     'b64decode(it.code) == "yes"',
+    "it.size % 2 == 0",
+    "it.made + days(30) > now()",
+    "it.used / it.size < 0.5",
+    "max(0, it.size) > 100",
+    'it.name[:2] == "AB"',
+    '(it.name or "") == "zz"',
+    "(it.size if it.state == 'busy' else 0) > 5",
+    'f"{it.name}/{it.size}" == "a/3"',
+    '",".join(it.tags) == "red"',
+]
+ARGUMENTS = [
+    'name=f"shelves/{it.id}/{word}"',
+    'name="shelves/" + str(it.id) + "/" + it.name',
+    'short=f"Re: {word}"',
+    "state=it.name.upper()",
+    "state=it.name or word",
+    "count=it.size + 1",
+    "count=round(it.size / 100)",
+    "count=int(it.code)",
+    "share=it.used / it.size",
+    "pair=list(int(tag) for tag in it.tags)",
 ]
 SHAPES = {
     "branches": """
@@ -93,6 +123,28 @@ SHAPES = {
         it: thing(id=1)
         next: coded(code=it.code)
     """,
+    "one_field_for_two_parameters": """
+        it: thing(id=1)
+        a: {if: it.flag, call: coded(code=it.code)}
+        b: {if: not it.flag, call: thing(id=int(it.code))}
+    """,
+    "a_value_that_only_the_other_branch_takes": """
+        it: thing(id=1)
+        a: {if: 'it.state != "done"', call: picky(state=it.state)}
+        b: {if: 'it.state == "done"', call: thing(id=2)}
+    """,
+    "undo_after_a_check": """
+        made: {call: add(name="a"), undo: remove(id=made.id)}
+        sound: {check: made.flag, message: Unsound.}
+    """,
+    "never_fits": """
+        it: thing(id=1)
+        next: {if: it.flag, call: 'coded(code=f"no-{it.code}")'}
+    """,
+    "sum_of_nothing": """
+        rows: {call: things(), take: 5}
+        next: picky(count=sum(row.size for row in rows))
+    """,
     "contradiction": """
         it: thing(id=1)
         never: {if: it.size > 1 and it.size < 1, call: thing(id=2)}
@@ -116,6 +168,11 @@ when_{index}:
 """
         for index, condition in enumerate(CONDITIONS)
     ]
+    tools += [
+        f"send_{index}:\n  description: Do it.\n  inputs: {{word: A word.}}\n"
+        f"  steps:\n    it: thing(id=1)\n    next: |-\n      picky({argument})\n"
+        for index, argument in enumerate(ARGUMENTS)
+    ]
     tools += [f"{name}:\n  description: Do it.\n  steps:{steps}\n" for name, steps in SHAPES.items()]
     recipe = write_recipe(tmp_path_factory.mktemp("steering"), "".join(tools), DOCUMENT)
     return {tool.name: tool for tool in run_mocked(compile_recipe(recipe).sound_plan(), None).tools}
@@ -127,12 +184,27 @@ def test_a_condition_is_met(reports, condition):
     assert (report.reached, report.findings) == (["it", "next"], [])
 
 
-@pytest.mark.parametrize("name", [name for name in SHAPES if name != "contradiction"])
+@pytest.mark.parametrize("argument", ARGUMENTS)
+def test_a_computed_argument_is_made_to_fit(reports, argument):
+    report = reports[f"send_{ARGUMENTS.index(argument)}"]
+    assert report.reached == ["it", "next"]
+    assert [each for each in report.findings if each.kind != "warning" or each.case == "every argument"] == []
+
+
+FINDINGS = {
+    "contradiction": ("unreached", "never"),
+    "never_fits": ("failure", "next"),
+    "sum_of_nothing": ("warning", "next"),
+}
+
+
+@pytest.mark.parametrize("name", [name for name in SHAPES if name not in FINDINGS])
 def test_every_step_is_reached(reports, name):
     assert reports[name].findings == []
     assert reports[name].reached == reports[name].steps
-    assert len(reports[name].steps) == len(re.findall(r"\b(things?|add|remove|coded)\(", SHAPES[name]))
+    assert len(reports[name].steps) == len(re.findall(r"\b(things?|add|remove|coded|picky)\(", SHAPES[name]))
 
 
-def test_a_step_that_cannot_run_is_named(reports):
-    assert [(each.kind, each.step) for each in reports["contradiction"].findings] == [("unreached", "never")]
+@pytest.mark.parametrize("name", FINDINGS)
+def test_a_step_that_cannot_go_right_is_named(reports, name):
+    assert {(each.kind, each.step) for each in reports[name].findings} == {FINDINGS[name]}

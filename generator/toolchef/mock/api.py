@@ -17,6 +17,7 @@ from toolchef.mock.server import Generated
 from toolchef.mock.sites import Site
 from toolchef.mock.traffic import Exchange, Recorder, query_keys
 from toolchef.mock.validation import Validator, Verdict
+from toolchef.mock.values import WORD
 from toolchef.mock.world import World
 from toolchef.spec import media
 
@@ -58,7 +59,7 @@ class MockApi(Recorder):
                 environment[login.setting + suffix] = CREDENTIAL
         for setting in self._checked.settings:
             value = world.data[setting.variable]
-            is_plain_secret = setting.written.secret and value == "sample"
+            is_plain_secret = setting.written.secret and value == WORD
             environment[setting.variable] = f"{CREDENTIAL}-setting" if is_plain_secret else str(value)
         with patch.dict(os.environ, environment, clear=True):
             yield

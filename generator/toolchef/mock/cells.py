@@ -195,6 +195,8 @@ class Branch(Cell):
         return self._taken().get()
 
     def set(self, value: Any) -> bool:
+        if isinstance(self._taken(), Constant) and self.get() != value:
+            self.test.want(not self.test.get())
         return self._taken().set(value)
 
     def want(self, truth: bool) -> bool:
@@ -208,6 +210,13 @@ class Branch(Cell):
 
     def _taken(self) -> Cell:
         return self.then if self.test.get() else self.otherwise
+
+
+class FirstTrue(Branch):
+    """`then or otherwise`, where the sides are not just true or false."""
+
+    def want(self, truth: bool) -> bool:
+        return either(self.then, self.otherwise).want(truth)
 
 
 ALWAYS: Cell = Constant(True)

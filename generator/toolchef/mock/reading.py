@@ -3,13 +3,9 @@
 The cells only guide the choice of data. What a tool does with the data is always up to its generated code.
 """
 
-import base64
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from datetime import UTC, date, datetime, timedelta
 from functools import reduce
-from typing import Any
 
 from toolchef.check import tree
 from toolchef.check.tree import Expr, Variable
@@ -17,22 +13,15 @@ from toolchef.check.types import ListOf, kind_of
 from toolchef.mock import cells
 from toolchef.mock.cells import ALWAYS, Branch, Cell, Condition, Constant, Derived, Guarded, Items, Mapped, Record
 from toolchef.mock.comparisons import affix, comparison
+from toolchef.mock.functions import AGGREGATES, OPERATORS, aggregate, arithmetic, conversion, joined
 from toolchef.mock.values import WORD
 
 # Made-up text has no capitals and no spaces, and a list has one row, so these leave a value as it is.
 _HARMLESS = (
     *("strip", "plain", "list", "sorted", "unique", "sublist", "concatenate", "without absent", "truncate", "excerpt"),
-    *("abs", "round", "as_string", "as_object", "as_list", "removeprefix", "removesuffix", "replace"),
+    *("abs", "round", "as_string", "as_object", "as_list", "removeprefix", "removesuffix", "replace", "substring"),
+    *("need some", "capped", "iterated", "slice_of", "without fields"),
 )
-_ONE_ROW = ("first", "last", "at", "min", "max", "sum", "min of some", "max of some", "sum untyped")
-_INVERSES: dict[str, tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]] = {
-    "+": (operator.add, operator.sub),
-    "-": (operator.sub, operator.add),
-    "*": (operator.mul, lambda product, factor: -(-product // factor)),
-    "/": (operator.truediv, operator.mul),
-    "//": (operator.floordiv, operator.mul),
-}
-_MOMENT = "2024-01-01T12:00:00Z"
 
 
 @dataclass(frozen=True)
@@ -65,6 +54,9 @@ class Scope:
                 return cells.negation(self.cell(inner))
             case tree.IsNull(inner):
                 return cells.negation(_presence(self.cell(inner)))
+            case tree.Logic("or", left, right) if kind_of(value.type) != "boolean":
+                first = self.cell(left)
+                return cells.FirstTrue(first, first, self.cell(right))
             case tree.Logic(word, left, right):
                 return (cells.both if word == "and" else cells.either)(self.cell(left), self.cell(right))
             case tree.Compare(symbol, left, right):
@@ -73,9 +65,8 @@ class Scope:
                 return Branch(self.cell(test), self.cell(then), self.cell(otherwise))
             case tree.Coalesce(first, fallback):
                 return Branch(_presence(self.cell(first)), self.cell(first), self.cell(fallback))
-            case tree.Format(parts):
-                pieces = [Constant(part) if isinstance(part, str) else self.cell(part[0]) for part in parts]
-                return Derived(lambda: "".join(_text(piece.get()) for piece in pieces))
+            case tree.Format() | tree.Apply("+") if kind_of(value.type) == "string":
+                return joined(self._pieces(value))
             case tree.ListLiteral(items):
                 return Items([self.cell(item) for item in items])
             case tree.RecordLiteral(named):
@@ -88,6 +79,14 @@ class Scope:
                 return self._apply(function.partition(" by ")[0].removeprefix("checked "), value, arguments)
         self._read_inside(tuple(getattr(value, part.name) for part in fields(value)))
         return Cell()
+
+    def _pieces(self, text: str | Expr) -> list[Cell]:
+        match text:
+            case tree.Format(parts):
+                return [each for part in parts for each in self._pieces(part if isinstance(part, str) else part[0])]
+            case tree.Apply("+", sides) if kind_of(text.type) == "string":
+                return [each for side in sides for each in self._pieces(side)]
+        return [Constant(text) if isinstance(text, str) else self.cell(text)]
 
     def _read_inside(self, part: object) -> None:
         if isinstance(part, Expr):
@@ -112,13 +111,20 @@ class Scope:
             if name == "as_list" or isinstance(value.type, ListOf):
                 first.row()
             return first
-        if name in _ONE_ROW:
-            return Guarded(first, first.row())
-        if name in _INVERSES:
-            return _arithmetic(*_INVERSES[name], first, rest[0])
+        if name in OPERATORS:
+            return arithmetic(name, first, rest[0])
+        if name in ("later", "earlier"):
+            return arithmetic("+" if name == "later" else "-", first, rest[0])
+        if name.partition(" ")[0] in AGGREGATES:
+            return aggregate(name.partition(" ")[0], first)
         if name.startswith(("startswith", "endswith")):
             return affix(name.partition(" ")[0], first, rest[0])
         match name, arguments:
+            case "first" | "last" | "at" | "item_of", _:
+                return Guarded(first, first.row())
+            case "join", _:
+                items = rest[0].items if isinstance(rest[0], Items) else [Guarded(rest[0], rest[0].row())]
+                return joined([piece for item in items for piece in (first, item)][1:])
             case "member" | "entry", _:
                 return first.field(key) if isinstance(key := rest[0].get(), str) else first.row()
             case "response", (tree.Name(variable),):
@@ -137,38 +143,7 @@ class Scope:
                 if first.get() == WORD:
                     first.suit(as_given(1))
                 return Derived(lambda: float(first.get()), lambda number: first.set(as_given(int(number))))
-        return _conversion(name, first)
-
-
-def _conversion(name: str, first: Cell) -> Cell:
-    match name:
-        case "lower" | "upper":
-            return Derived(lambda: getattr(first.get(), name)(), first.set)
-        case "str":
-            return Derived(lambda: _text(first.get()), lambda text: first.set(type(first.get())(text)))
-        case "as_boolean":
-            if first.get() == WORD:
-                first.suit(True)
-            return first
-        case "split" | "splitlines":
-            return Items([first])
-        case "b64decode":
-            if first.get() == WORD:
-                first.suit(_encoded(WORD))
-            return Derived(lambda: base64.b64decode(first.get()).decode(), lambda text: first.set(_encoded(text)))
-        case "to_datetime" | "to_date":
-            if first.get() == WORD:
-                first.suit(_MOMENT)
-            return Derived(lambda: _moment(first.get(), name == "to_date"), first.set)
-        case "unix":
-            return Derived(lambda: int(first.get().timestamp()), lambda at: first.set(datetime.fromtimestamp(at, UTC)))
-        case "now" | "today":
-            return Constant(_moment(datetime.now(UTC).replace(microsecond=0), name == "today"))
-        case "days" | "hours":
-            return Derived(lambda: timedelta(**{name: first.get()}))
-        case "negate":
-            return Derived(lambda: -first.get(), lambda number: first.set(-number))
-    return Cell()
+        return conversion(name, first)
 
 
 def _presence(cell: Cell) -> Cell:
@@ -177,29 +152,3 @@ def _presence(cell: Cell) -> Cell:
 
 def _vacuous(rows: Cell, row: Cell) -> Cell:
     return cells.either(row, cells.negation(rows))
-
-
-def _arithmetic(apply: Callable[[Any, Any], Any], undo: Callable[[Any, Any], Any], left: Cell, right: Cell) -> Cell:
-    def steer(result: Any) -> bool:
-        if left.set(undo(result, right.get())):
-            return True
-        if apply is operator.sub:
-            return right.set(left.get() - result)
-        return apply in (operator.add, operator.mul) and right.set(undo(result, left.get()))
-
-    return Derived(lambda: apply(left.get(), right.get()), steer)
-
-
-def _text(value: Any) -> str:
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _encoded(text: str) -> str:
-    return base64.b64encode(text.encode()).decode()
-
-
-def _moment(value: Any, day_only: bool) -> date:
-    moment = (
-        datetime.fromtimestamp(value, UTC) if isinstance(value, int | float) else datetime.fromisoformat(str(value))
-    )
-    return moment.date() if day_only else moment.replace(tzinfo=moment.tzinfo or UTC)

@@ -1,7 +1,7 @@
 """What `toolchef test` found, as data and as text."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 # Only a failure is sure to be the server's fault, or with `--live`, to stop a tool from working.
@@ -29,8 +29,9 @@ class ToolReport:
     findings: list[Finding] = field(default_factory=list)
 
     def add(self, finding: Finding) -> None:
-        if finding not in self.findings:
-            self.findings.append(finding)
+        """What is both a warning and a failure is listed once, as a failure."""
+        if finding not in self.findings and replace(finding, kind="failure") not in self.findings:
+            self.findings = [each for each in self.findings if replace(each, kind="failure") != finding] + [finding]
 
     @property
     def status(self) -> str:

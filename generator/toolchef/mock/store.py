@@ -1,6 +1,7 @@
 """The made-up data of one run of a tool: its arguments, the settings, and a response for each step."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -22,14 +23,31 @@ class Store:
     # Places that a condition depends on, and those that only have to stay non-null.
     settled: set[Path] = field(default_factory=set)
     kept: set[Path] = field(default_factory=set)
-    # The schemas of the parameters that a place's value is sent to.
-    sent_to: dict[Path, list[Schema]] = field(default_factory=dict)
+    # What every change must leave true.
+    demands: list[Callable[[], bool]] = field(default_factory=list)
 
     def add(self, root: Hashable, value: Any, schema: Schema, *, pliancy: int, needed: bool) -> "Spot":
         self.data[root] = value
         if needed:
             self.kept.add((root,))
         return Spot(self, (root,), schema, pliancy)
+
+    def change(self, path: Path, value: Any) -> bool:
+        """False, and no change, if there is no such place or a demand would be broken."""
+        former, met = dig(self.data, path), [holds for holds in self.demands if holds()]
+        if not put(self.data, path, value):
+            return False
+        # No demand is made of a missing value: the step that would send it stops or is skipped.
+        if value is None or all(holds() for holds in met):
+            return True
+        put(self.data, path, former)
+        return False
+
+    @contextmanager
+    def without_settling(self) -> Iterator[None]:
+        settled, kept = set(self.settled), set(self.kept)
+        yield
+        self.settled, self.kept = settled, kept
 
 
 def dig(data: Any, path: Sequence[Hashable]) -> Any:
@@ -73,25 +91,25 @@ class Spot(Cell):
             is_resized = isinstance(value, list) and bool(value) and self.path not in store.settled
             if self._is_inside_settled() or (any(below) and not is_resized) or not self._takes(value):
                 return False
-            if not put(store.data, self.path, value):
+            if not store.change(self.path, value):
                 return False
         store.settled.add(self.path)
         return True
 
     def suit(self, value: Any) -> None:
         if not self._is_inside_settled() and self.path not in self.store.settled and self._takes(value):
-            put(self.store.data, self.path, value)
-
-    def send_to(self, schema: Schema) -> None:
-        self.store.sent_to.setdefault(self.path, []).append(schema)
-        if self.get() is not None and not fits(self.get(), schema):
-            for choice in (*(schema.enum or ()), *map(value_for, schema.variants or (schema,))):
-                self.suit(choice)
+            self.store.change(self.path, value)
 
     def exist(self, wanted: bool) -> bool:
         if wanted and self.get() is not None:
             self.store.kept.add(self.path)
         return super().exist(wanted)
+
+    def want(self, truth: bool) -> bool:
+        is_met = super().want(truth)
+        if is_met and truth:
+            self.store.demands.append(lambda: bool(self.get()))
+        return is_met
 
     def choices(self) -> Sequence[Any]:
         return [self.get(), *self.schema.enum] if self.schema.enum else super().choices()
@@ -126,15 +144,18 @@ class Spot(Cell):
         return self.pliancy == GIVEN and self.path[:1] in self.store.settled
 
     def _takes(self, value: Any) -> bool:
-        # An API may send what its spec does not foresee, but arguments are checked before a tool runs.
-        own = [self.schema] if self.pliancy == GIVEN else []
-        return value is None or all(fits(value, each) for each in (*own, *self.store.sent_to.get(self.path, ())))
+        if self.pliancy == GIVEN:
+            return value is None or fits(value, self.schema)
+        # An API may send what its spec does not foresee, but the server drops a fraction in a whole number's field.
+        return not (isinstance(value, float) and self.schema.kind == "integer")
 
     @property
     def _side(self) -> Any:
         return "request" if self.pliancy == GIVEN else "response"
 
     def _as_json(self, value: Any) -> Any:
+        if isinstance(value, float) and value.is_integer():
+            return int(value)
         if isinstance(value, datetime) and self.schema.kind in ("integer", "number"):
             return int(value.timestamp())
         if isinstance(value, datetime) and self.schema.format == "date":

@@ -62,8 +62,10 @@ class _Runs:
             for status in STATUSES:
                 await self._fail(world, Fault(site, status))
         for site in self._trial.sites:
+            if site.undoing and site not in self._trial.reached:
+                await self._run(f"data that leads to `{site.name}`", make_world(self._checked, self._tool, aim=site))
             if site not in self._trial.reached:
-                why = "no later step can fail" if site.undoing else "no made-up data led to it"
+                why = "no later step was seen to fail" if site.undoing else "no made-up data led to it"
                 self._report.add(Finding("unreached", site.name, f"{why}, so its request was not checked"))
         return self._report
 
@@ -116,14 +118,17 @@ class _Runs:
 
 
 def _poorer_worlds(world: World, site: Site) -> Iterator[tuple[str, Kind, World]]:
-    """A request that an empty list makes invalid is only a warning: the API refuses it, and the tool says so."""
+    """A null that is passed on must stop the tool, so a bad request is then a failure.
+
+    Any other, as from an empty list or a sum of nothing, is a warning: the API refuses it, and the tool says so.
+    """
     body = world.data[site]
     if isinstance(body, dict | list):
-        yield f"null in every field of `{site.name}`", "failure", _changed(world, (site,), _hollowed(body))
+        yield f"null in every field of `{site.name}`", "warning", _changed(world, (site,), _hollowed(body))
     for path in ((site,), *(path for path in world.read if path[0] == site)):
         place = site.name + "".join("[]" if isinstance(key, int) else f".{key}" for key in path[1:])
         if path[1:]:
-            yield f"null for `{place}`", "failure", _changed(world, path, None)
+            yield f"null for `{place}`", "failure" if path in world.sent else "warning", _changed(world, path, None)
         if isinstance(dig(world.data, path), list):
             yield f"an empty list for `{place}`", "warning", _changed(world, path, [])
 

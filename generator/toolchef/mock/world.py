@@ -19,12 +19,12 @@ from toolchef.check.model import (
 )
 from toolchef.check.types import kind_of
 from toolchef.mock import cells
-from toolchef.mock.cells import ALWAYS, Branch, Cell, Condition, Constant, Guarded, Items, Mapped, Record
-from toolchef.mock.decoding import field_schema
+from toolchef.mock.arguments import make_fit, parts_of
+from toolchef.mock.cells import ALWAYS, Branch, Cell, Condition, Constant, Guarded, Items, Mapped
 from toolchef.mock.reading import Scope
 from toolchef.mock.sites import Site
 from toolchef.mock.store import ANSWERED, GIVEN, Path, Spot, Store
-from toolchef.mock.values import WORD, value_for
+from toolchef.mock.values import value_for
 from toolchef.spec import ANY, Kind, Schema
 
 
@@ -36,6 +36,8 @@ class World:
     data: Mapping[Hashable, Any]
     # The places that the recipe reads.
     read: tuple[Path, ...]
+    # Those among them whose value goes into a request as it is.
+    sent: frozenset[Path]
     # Where each site that lists has its rows.
     rows: Mapping[Site, Path]
     # The body with which the API reports an allowed failure code.
@@ -76,9 +78,9 @@ def make_world(
         variables[each.variable] = _or_default(spot, each.schema)
     walk = _Walk(checked, store)
     walk.block(tool.body, Scope(variables, settings, {}, walk.wishes), Site(()), ())
-    for condition in (*walk.gates.get(aim, ()), *walk.musts, *walk.wishes):
-        condition.want(True)
-    return World(tool, store.data, tuple(store.read), walk.rows, walk.refusals)
+    walk.steer(aim)
+    sent = frozenset(cell.path for parts in walk.arguments.values() for cell, _ in parts if isinstance(cell, Spot))
+    return World(tool, store.data, tuple(store.read), sent, walk.rows, walk.refusals)
 
 
 @dataclass
@@ -88,9 +90,33 @@ class _Walk:
     # What the tool needs to succeed, and what only makes it do more.
     musts: list[Cell] = field(default_factory=list)
     wishes: list[Cell] = field(default_factory=list)
-    gates: dict[Site | None, tuple[Cell, ...]] = field(default_factory=dict)
+    # For each site: what must hold for it to run, and what it sends.
+    gates: dict[Site, tuple[Cell, ...]] = field(default_factory=dict)
+    arguments: dict[Site, list[tuple[Cell, Schema]]] = field(default_factory=dict)
+    # For an `undo`: what makes the first `check` after its step fail.
+    setbacks: dict[Site, tuple[Cell, ...]] = field(default_factory=dict)
     rows: dict[Site, Path] = field(default_factory=dict)
     refusals: dict[Site, Any] = field(default_factory=dict)
+
+    def steer(self, aim: Site | None) -> None:
+        """What is steered first wins. A step that need not run is skipped if its arguments cannot be made to fit."""
+        way = (*self.gates[aim], *self.setbacks.get(aim, ())) if aim else ()
+        on_the_way = {id(gate) for gate in (*way, ALWAYS)}
+        aside = [site for site, gates in self.gates.items() if not on_the_way.issuperset(map(id, gates))]
+        for site in self.gates:
+            if site not in aside:
+                self._fit(site)
+        for gate in way:
+            gate.want(True)
+        for site in aside:
+            if not self._fit(site):
+                _close(self.gates[site])
+        for condition in (*self.musts, *self.wishes):
+            condition.want(True)
+
+    def _fit(self, site: Site) -> bool:
+        outcomes = [make_fit(self.store, cell, schema) for cell, schema in self.arguments[site]]
+        return all(outcomes)
 
     def block(self, block: Block, scope: Scope, outer: Site, gates: tuple[Cell, ...]) -> Cell:
         for step in block.steps:
@@ -106,7 +132,10 @@ class _Walk:
         gates = (*gates, condition)
         if isinstance(step.action, Check):
             scope.cell(step.action.message)
-            self._must(scope.cell(step.action.condition), gates)
+            passes = scope.cell(step.action.condition)
+            self._must(passes, gates)
+            for undo in (each for each in self.gates if each.undoing):
+                self.setbacks.setdefault(undo, (*gates, cells.negation(passes)))
             return Cell()
         self.wishes.append(condition)
         value = self._action(site, scope, gates)
@@ -128,9 +157,7 @@ class _Walk:
 
     def _must(self, condition: Cell, gates: tuple[Cell, ...]) -> None:
         """It matters only if the step runs, so not running is the way out when it cannot be met."""
-        self.musts.append(
-            Condition(condition.get, lambda _: condition.want(True) or any(gate.want(False) for gate in gates[::-1]))
-        )
+        self.musts.append(Condition(condition.get, lambda _: condition.want(True) or _close(gates)))
 
     def _action(self, site: Site, scope: Scope, gates: tuple[Cell, ...]) -> Cell:
         match site.action:
@@ -142,9 +169,10 @@ class _Walk:
                 passed = {target: scope.cell(value) for target, value in arguments}
                 bound = {each.variable: _or_default(passed.get(each, Cell()), each.schema) for each in tool.inputs}
                 return self.block(tool.body, replace(scope, variables=bound), site, gates)
-        for slot, value in site.call.arguments:
-            _send(scope.cell(value), slot.schema)
         self.gates[site] = gates
+        self.arguments[site] = [
+            part for slot, value in site.call.arguments for part in parts_of(scope.cell(value), slot.schema)
+        ]
         return self._response(site, scope)
 
     def _response(self, site: Site, scope: Scope) -> Cell:
@@ -174,7 +202,8 @@ class _Walk:
         self.rows[site] = rows.path
         row = rows.row()
         if paging.next and paging.next.startswith("item."):
-            at(row, paging.next.removeprefix("item.")).send_to(paging_schema(call, paging.param))
+            token = at(row, paging.next.removeprefix("item."))
+            make_fit(self.store, token, paging_schema(call, paging.param))
         return rows
 
     def _selected(self, rows: Cell, keys: Selection, scope: Scope, gates: tuple[Cell, ...]) -> Cell:
@@ -188,6 +217,10 @@ class _Walk:
             return kept.row()
         self.wishes.append(keeps)
         return Guarded(kept, kept.row()) if keys.pick else kept
+
+
+def _close(gates: tuple[Cell, ...]) -> bool:
+    return any(gate.want(False) for gate in reversed(gates))
 
 
 def at(spot: Spot, dotted: str) -> Spot:
@@ -206,25 +239,3 @@ def _or_default(cell: Cell, schema: Schema) -> Cell:
     default = schema.default
     fallback = Items([Constant(each) for each in default]) if isinstance(default, list) else Constant(default)
     return Branch(Condition(lambda: cell.get() is not None, cell.exist), cell, fallback)
-
-
-def _send(cell: Cell, schema: Schema) -> None:
-    """A parameter may ask more of a value than the field that it comes from does."""
-    match cell:
-        case Spot() if isinstance(cell.get(), list) and schema.kind == "array" and cell.get():
-            _send(cell.row(), schema.items)
-        case Spot() if cell.pliancy == ANSWERED or cell.get() in (WORD, 1):
-            cell.send_to(schema)
-        case Guarded(inner=inner):
-            _send(inner, schema)
-        case Branch(then=then, otherwise=otherwise):
-            _send(then, schema)
-            _send(otherwise, schema)
-        case Record(fields):
-            for name, inner in fields.items():
-                _send(inner, field_schema(schema, name))
-        case Items(items):
-            for inner in items:
-                _send(inner, schema.items)
-        case Mapped(element=inner):
-            _send(inner, schema.items)
