@@ -20,13 +20,18 @@ def example_spec():
     spec = shop()
     order_id = param("order_id", INT, "path")
     product = obj(id=INT, name=STR, **{f"detail{number}": STR for number in range(30)})
-    refund = obj(order_id=INT, amount=INT, address=obj(city=STR), lines=array(obj(sku=STR)), urgent=BOOL)
+    old = STR | {"deprecated": True}
+    refund = obj(
+        order_id=INT, amount=INT, address=obj(city=STR, county=old), lines=array(obj(sku=STR, ean=old)), urgent=BOOL
+    )
     spec["paths"] |= {
         "/products/{sku}": {"get": op("getProduct", param("sku", where="path"), returns=product)},
         "/refunds": {"post": op("createRefund", body=refund, returns=obj(id=INT, amount=INT, created=INT))},
         "/accounts": {"get": op("getAccount", param("api_key"), param("page_token"), returns=obj(id=INT, name=STR))},
         "/orders/{order_id}/cancel": {"get": op("cancelOrder", order_id)},
         "/orders/{order_id}/tracking": {"get": op("getTracking", order_id, returns=ref("Shipment"), deprecated=True)},
+        "/rules": {"get": op("ruleSet")},
+        "/catalog": {"get": op("lastUpdate")},
         "/coupons": {"get": op("countCoupons", param("age", INT | {"default": "ten"}), returns=obj(count=INT))},
     }
     schemas = spec["components"]["schemas"]

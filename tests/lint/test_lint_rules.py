@@ -48,8 +48,10 @@ def divides(flagged):
 
 
 def test_a_verb_comes_first(divides):
-    bad = dict.fromkeys(["order_status", "customer_orders", "shop_list", "weather_info", "orders"], reading())
-    good = dict.fromkeys(["geocode_address", "reopen_case", "bulk_get_orders", "searchOrders"], reading())
+    bad = dict.fromkeys(
+        ["order_status", "customer_orders", "shop_list", "weather_info", "orders", "my_cart"], reading()
+    )
+    good = dict.fromkeys(["geocode_address", "reopen_case", "bulk_get_orders", "searchOrders", "embed_text"], reading())
     writing = "{operation: create_ticket}"
     divides("verb-first", bad | {"issue_create": writing}, good | {"order_product": writing, "refund": writing})
 
@@ -75,6 +77,7 @@ def test_only_a_certain_write_makes_a_misleading_name_an_error(divides):
 def test_a_description_must_add_to_the_name(divides):
     bad = {
         "get_order_status": reading(description="Get the order status."),
+        "fetch": reading(description="Returns the requested information from the server."),
         "run": reading(description="This tool returns some data."),
         "handle": reading(description="A tool for handling and running various operations."),
     }
@@ -96,6 +99,7 @@ def test_text_may_name_fields_but_not_missing_tools(divides):
     good = {
         "e": reading(description="Use total_cents and created_at. It is read-only; see GitHub, or run list_all.sh."),
         "f": reading(not_for="Use `get_order_status` or the prompt draft_reply. Leave update_time alone."),
+        "g": reading(description="Use snake_case for keys."),
         "get_order_status": reading(),
         "helper_tool": reading(hidden=True, not_for="Use nothing_at_all."),
     }
@@ -140,7 +144,15 @@ def test_a_secret_is_known_by_its_name_or_by_where_it_goes(divides):
         "b": steps({"account": "get_account(api_key=code)"}, inputs={"code": "Theirs."}),
     }
     harmless = {"page_token": "Next.", "secret_name": "Which.", "max_tokens": {"default": 5}, "token": "The next page."}
-    divides("secret-input", bad, {"c": reading(inputs=harmless)})
+    good = {"c": reading(inputs=harmless), "d": reading(inputs={"resume_token": "From the last answer."})}
+    divides("secret-input", bad | {"e": reading(inputs={"card_cvv": "Theirs."})}, good)
+
+
+def test_a_switch_is_vague_if_all_of_its_words_are(divides):
+    def taking(*names):
+        return {name: reading(inputs={name: {"default": False}}) for name in names}
+
+    divides("ambiguous-boolean", taking("is_verbose", "raw_mode", "no_cache"), taking("full_text_search", "is_paid"))
 
 
 def test_a_switch_is_an_input_that_turns_every_write_off(divides):
@@ -154,10 +166,12 @@ def test_a_switch_is_an_input_that_turns_every_write_off(divides):
         "a": removing("not dry_run", dry_run={"default": True}),
         "b": removing('mode in ["x", "y"]', mode={"enum": ["x", "y", "z"]}),
         "c": removing("note is not null", note=optional),
+        "text": removing('action == "remove"', action="What to do."),
     }
     good = {
         "d": removing('mode == "x"', 'mode == "y"', mode={"enum": ["x", "y"]}),
         "e": removing("title is not null", "body is not null", title=optional, body=optional),
+        "given": removing('note != ""', note="A note."),
         "f": removing("true", "also", also={"default": False}),
     }
     divides("mode-switch", bad, good)
@@ -184,6 +198,7 @@ def test_a_returned_list_is_traced_to_its_listing(divides):
         "mapped": steps({"orders": ALL_ORDERS}, returns={"ids": "list(order.id for order in orders)"}),
         "looped": steps({"orders": ALL_ORDERS, "full": each}),
         "inner": steps({"orders": ORDERS, "parcels": parcels}),
+        "open_slice": steps({"orders": ALL_ORDERS}, inputs={"n": {"default": 3}}, returns="orders[:n]"),
         "no_maximum": steps(limited, inputs={"limit": {"default": 5}}),
         "reused": steps({"got": "tools.mapped()"}, returns={"ids": "got.ids"}),
     }
@@ -193,6 +208,10 @@ def test_a_returned_list_is_traced_to_its_listing(divides):
         "both": steps({"orders": ORDERS, "parcels": parcels | {"take": 3}}),
         "counted": steps({"orders": ALL_ORDERS}, returns={"count": "len(orders)"}),
         "sliced": steps({"orders": ALL_ORDERS}, returns={"rows": "orders[:5]"}),
+        "sliced_by_input": steps(
+            {"orders": ALL_ORDERS}, inputs={"n": {"default": 3, "maximum": 9}}, returns="orders[:n]"
+        ),
+        "listed_limits": steps(limited, inputs={"limit": {"enum": [5, 10]}}),
         "later": steps({"orders": ALL_ORDERS, "few": {"value": "orders", "take": 3}}),
     }
     assert "`limit` a `maximum`" in divides("unbounded-result", bad, good)["no_maximum"].help
@@ -206,8 +225,13 @@ def test_a_unit_may_be_told_in_any_place_that_the_model_reads(divides):
         "in_dict": steps(refund, returns="dict(price=refund.amount)"),
         "b": steps(refund, returns={"created": "refund.created"}, description="Amounts are in cents."),
         "c": reading(inputs={"timeout": {"description": "How long to wait.", "default": 5}}),
+        "held": reading(inputs={"account_balance": {"default": 5}}),
+        "least": reading(inputs={"min_age": {"default": 5}}),
     }
     good = {
+        "codes": reading(
+            inputs={name: {"default": 5} for name in ("created_by", "price_tier", "retry_times", "delay_min")}
+        ),
         "d": steps(refund, returns=amount, describe={"amount": "In the smallest coin."}),
         "e": steps(refund, returns=amount, description="Amounts are in cents."),
         "f": steps(refund, returns={"created": "datetime(refund.created)", "total_refunds": "refund.id"}),
@@ -221,7 +245,8 @@ def test_a_get_named_like_a_write_needs_an_effect(divides):
     divides(
         "unstated-effect",
         {"a": "{operation: cancel_order}"},
-        {"b": "{operation: get_order}", "c": "{operation: set_ticket_priority}"},
+        {"b": "{operation: get_order}", "c": "{operation: set_ticket_priority}"}
+        | {name: f"{{operation: {name}}}" for name in ("rule_set", "last_update")},
     )
 
 
@@ -240,7 +265,15 @@ def test_destruction_needs_a_confirmation_only_when_its_target_is_uncertain(divi
 def test_a_deprecated_parameter_or_field_counts_only_when_used(divides):
     ticket = {"ticket": "get_ticket(ticket_id=1)"}
     bad = {"a": steps({"page": 'list_orders(customer_id=1, shop="x")'}), "b": steps(ticket, returns="ticket.topic")}
-    divides("deprecated", bad, {"c": steps({"orders": ORDERS}), "d": steps(ticket, returns="ticket.title")})
+    bad |= {
+        "nested": steps({"refund": 'create_refund(address=dict(county="x"))'}),
+        "in_a_list": steps({"refund": 'create_refund(lines=[dict(sku="x"), dict(ean="x")])'}),
+        "in_an_undo": steps(
+            {"refund": {"call": "create_refund()", "undo": 'create_refund(address=dict(county="x"))'}, "gone": REMOVE}
+        ),
+    }
+    good = {"c": steps({"orders": ORDERS}), "d": steps(ticket, returns="ticket.title")}
+    divides("deprecated", bad, good | {"e": steps({"refund": 'create_refund(address=dict(city="x"))'})})
 
 
 def test_an_invalid_spec_is_reported_at_the_call_that_reaches_the_fault(divides):

@@ -9,11 +9,12 @@ from toolchef.plan.effects import endpoints_in, writes_on_a_pick
 from toolchef.plan.model import Plan
 
 
-def calling_steps(plan: Plan) -> Iterator[tuple[Tool, Step, OperationCall]]:
+def calling_steps(plan: Plan, *, with_undos: bool = False) -> Iterator[tuple[Tool, Step, OperationCall]]:
     for planned in (*plan.tools, *plan.resources):
         for step in steps_in(*planned.tool.body.steps):
-            if isinstance(step.action, OperationCall):
-                yield planned.tool, step, step.action
+            for call in (step.action, step.undo if with_undos else None):
+                if isinstance(call, OperationCall):
+                    yield planned.tool, step, call
 
 
 def effect_is_assumed(endpoint: Endpoint) -> bool:
@@ -30,7 +31,9 @@ def _named_like_a_write(endpoint: Endpoint) -> bool:
     if last_part and last_part[-1] in WRITING_VERBS and len(last_part) == 1:
         return True
     words = named or last_part
-    return READING_VERBS.isdisjoint(words) and not (WRITING_VERBS | {"set"}).isdisjoint(words)
+    # `last_update` and `rule_set` name things.
+    acts = "set" in words[:-1] or not WRITING_VERBS.isdisjoint(words)
+    return acts and (READING_VERBS | {"last", "latest"}).isdisjoint(words)
 
 
 def unstated_effect(plan: Plan) -> Iterator[Finding]:

@@ -13,16 +13,17 @@ from toolchef.plan.model import JsonSchema, Plan, ToolPlan
 from toolchef.plan.usage import calls_in
 
 _VAGUE_SWITCHES = word_set("""
-    advanced all brief compact debug deep detail detailed details extended extra fast flag force full mode more option
-    quick quiet raw short simple smart special strict switch toggle type value verbose
+    advanced all brief compact debug deep detail detailed details extended extra fast flag force full is mode more
+    option quick quiet raw short simple smart special strict switch toggle type use value verbose
 """)
 _NEGATIONS = ("no", "not", "non", "dont", "disable")
 _SECRET = re.compile(
-    r"(^|_)(password|passwd|pwd|passphrase|secret|credentials?|authorization|bearer|jwt|apikey|token"
-    r"|(api|access|secret|private|auth)_key)$"
+    r"(^|_)(password|passwd|pwd|passphrase|passcode|secret|credentials?|authorization|bearer|jwt|apikey|token"
+    r"|cvc|cvv|session_cookie|(api|access|secret|private|auth)_key)$"
 )
 _HARMLESS_TOKEN = re.compile(
-    r"(page|paging|pagination|next|continuation|cursor|sync|idempotency|request|client)_token$"
+    r"(page|paging|pagination|next|continuation|cursor|after|before|resume|scroll|sync|change|delta"
+    r"|idempotency|request|client)_token$"
 )
 _ABOUT_PAGES = re.compile(r"(?i)\b(page|paging|pagination|continuation)\b")
 
@@ -44,8 +45,8 @@ def unused_input(plan: Plan) -> Iterator[Finding]:
 
 def ambiguous_boolean(plan: Plan) -> Iterator[Finding]:
     def unclear(_: ToolPlan, each: Input) -> bool:
-        vague = snake(each.name) in _VAGUE_SWITCHES or words_of(each.name)[0] in _NEGATIONS
-        return each.schema.kind == "boolean" and vague
+        words = words_of(each.name)
+        return each.schema.kind == "boolean" and (_VAGUE_SWITCHES.issuperset(words) or words[0] in _NEGATIONS)
 
     for planned, span, names in _inputs_where(plan, unclear):
         fix = "name what true turns on, as in `include_comments`, or use an `enum` that names both choices"

@@ -102,6 +102,8 @@ class _Tracer:
                 yield from self.unbounded(base)
             case Comprehension(_, clauses):
                 yield from self._of_all(*(source for _, source, _ in clauses))
+            case Apply("sublist", (_, _, end, *_)) if variables_in(end) and _is_limited(end):
+                pass
             case Apply(_, arguments) if isinstance(of, ListOf):
                 yield from self._of_all(*(each for each in arguments if isinstance(each.type, ListOf | Json)))
             case Conditional(_, left, right) | Coalesce(left, right):
@@ -118,7 +120,8 @@ class _Tracer:
             yield from self.unbounded(step.each.source)
         if keys and (keys.pick or keys.take):
             taken = step.variable.type if over_results else rows
-            if isinstance(taken, ListOf) and not keys.pick and taken.bound and taken.bound.most is None:
+            is_open = isinstance(taken, ListOf) and taken.bound and taken.bound.most is None
+            if is_open and keys.take and not keys.pick and not _is_limited(keys.take):
                 yield step
         elif isinstance(action, OperationCall):
             if action.paging or _is_listing(action, step):
@@ -146,4 +149,5 @@ def _is_listing(call: OperationCall, step: Step) -> bool:
 
 
 def _is_limited(size: Expr) -> bool:
-    return not size.type.absent and all(each.schema and "maximum" in each.schema.bounds for each in variables_in(size))
+    schemas = (each.schema for each in variables_in(size))
+    return not size.type.absent and all(each and (each.enum or "maximum" in each.bounds) for each in schemas)

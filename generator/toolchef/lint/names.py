@@ -8,7 +8,7 @@ from itertools import pairwise
 from toolchef.diagnostics import Span
 from toolchef.lint.effects import effect_is_assumed
 from toolchef.lint.finding import Finding, is_primitive, quoted
-from toolchef.lint.words import ABBREVIATIONS, READING_VERBS, VERBS, VERBS_OR_NOUNS, WRITING_VERBS, words_of
+from toolchef.lint.words import ABBREVIATIONS, READING_VERBS, VERBS, VERBS_OR_NOUNS, WRITING_VERBS, word_set, words_of
 from toolchef.naming import singular, snake
 from toolchef.plan.effects import endpoints_in
 from toolchef.plan.model import Plan, ToolPlan
@@ -24,11 +24,12 @@ _STYLES = {
 }
 _PLAIN_VERBS = READING_VERBS | WRITING_VERBS | {"query", "edit", "set"}
 _NOUN_ENDING = re.compile(r"(?<!s)s$|(tion|ment|ness|ity|ance|ence|ing|ed)$")
+_NOUN_PHRASE_STARTS = word_set("all current daily last latest monthly my new next recent top weekly")
 _NOUN_PHRASE_ENDS = {"info", "information", "details", "data", "status", "summary", "tool", "handler", "manager"}
 
 
 def verb_first(plan: Plan) -> Iterator[Finding]:
-    nouns = _nouns(plan)
+    nouns = _nouns(plan) | _NOUN_PHRASE_STARTS
     for planned in plan.listed_tools:
         first, *rest = words_of(planned.name)
         in_bulk = first in ("batch", "bulk") and rest and _is_verb(rest[0])

@@ -13,8 +13,8 @@ _LONGEST_PARAGRAPH = 1000
 _EMPTY_WORDS = word_set("""
     a action all an and any api back by call can data detail do doe endpoint execute fetch for from function get give
     given handle helper in info information is it item list manage method object of on operation or perform process
-    query request resource result retrieve return run some something specified stuff system that the thing this to todo
-    tool up use used useful utility variou various will with work
+    query request requested resource response result retrieve return run server some something specified stuff system
+    that the thing this to todo tool up use used useful utility variou various will with work
 """)
 _SAYS_WHEN_NOT = re.compile(r"(?i)\b(not for|instead|rather than|(do not|don't|never) (use|call)|use (it )?only)\b")
 

@@ -17,17 +17,20 @@ _NUMBERS = ("integer", "number")
 # For each kind of quantity: the words that name one, and the words that give its unit.
 _QUANTITIES = {
     "an amount": (
-        word_set("amount balance cost fee price revenue salary subtotal tax total"),
+        word_set("amount balance budget cost fee price revenue salary subtotal tax total"),
         word_set("cent dollar euro eur gbp jpy micro minor major pence penny percent pound smallest usd yen"),
     ),
     "a time": (
         word_set(
-            "age at created delay duration elapsed expire expiry interval latency time timeout timestamp ttl updated"
+            "age at created deadline delay duration elapsed expire expiry interval latency time timeout timestamp ttl"
+            " updated"
         ),
         word_set("day epoch hour microsecond millisecond milli min minute month ms ns sec second unix week year"),
     ),
 }
 _NOT_QUANTITIES = word_set("count id index number page quantity rate ratio")
+# A name that ends in one of these is a label, as `price_tier` is, or has its unit.
+_PASSING_ENDS = word_set("account by category center centre code level s status tier times type version")
 
 
 def whole_object(plan: Plan) -> Iterator[Finding]:
@@ -75,10 +78,11 @@ def bare_number(plan: Plan) -> Iterator[Finding]:
 def _without_unit(name: str, told: str) -> str | None:
     """The kind of quantity that `name` is, if neither it nor the text `told` gives a unit of that kind."""
     words = words_of(name)
-    stems = {singular(word) for word in words}
+    # At the start of a name, `min` is a least value and no minute.
+    stems = {singular(word) for word in words[words[0] == "min" :]}
     # `total_orders` counts orders.
     counts = words[0] == "total" and singular(words[-1]) != words[-1]
-    if counts or not _NOT_QUANTITIES.isdisjoint(stems) or words[-1] == "s":
+    if counts or not _NOT_QUANTITIES.isdisjoint(stems) or words[-1] in _PASSING_ENDS:
         return None
     said = stems | {singular(word) for word in words_in(told)}
     named = [(kind, units) for kind, (names, units) in _QUANTITIES.items() if names & (stems - {"total"} or stems)]

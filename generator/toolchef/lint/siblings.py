@@ -88,7 +88,7 @@ def _messages(tool: Tool) -> list[Expr]:
 def _known_names(plan: Plan) -> set[str]:
     """All else that text may rightly name: prompts, inputs, fields and their values."""
     published = (*plan.listed_tools, *plan.resources, *plan.prompts)
-    names = {planned.name for planned in published}
+    names = {"snake_case", *(planned.name for planned in published)}
     for planned in published:
         names.update(_names_in(planned.input_schema), _names_in(planned.output_schema))
     for method in plan.methods:

@@ -9,6 +9,8 @@ from toolchef.plan.model import Plan
 
 # The value of whatever one input alone does not settle.
 _OPEN = object()
+# The text stands for any that the recipe does not name.
+_VALUES: dict[str, tuple[object, ...]] = {"boolean": (True, False), "string": ("\0",)}
 
 
 def mode_switch(plan: Plan) -> Iterator[Finding]:
@@ -22,7 +24,7 @@ def mode_switch(plan: Plan) -> Iterator[Finding]:
 
 
 def _choices(given: Input) -> list[object]:
-    values = (True, False) if given.schema.kind == "boolean" else given.schema.enum or ()
+    values = given.schema.enum or _VALUES.get(given.schema.kind, ())
     return [*values, *[None] * given.variable.type.absent]
 
 

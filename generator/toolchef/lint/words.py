@@ -28,25 +28,26 @@ VERBS = (
     READING_VERBS
     | WRITING_VERBS
     | word_set("""
-    abort accept acknowledge adjust analyse analyze answer append apply archive ask assign attach audit authorize ban
-    begin buy calculate call capture change check choose clean clear clone close collect combine compare complete
-    compose compute configure confirm connect convert copy decline decode deliver deny deploy detach detect diagnose
-    discard discover dismiss dispatch do download draft draw drop duplicate edit empty encode end escalate estimate
-    evaluate execute expire explain explore export extend extract fill filter finish fix follow forget forward gather
-    generate give grant hide identify import insert install investigate invite invoke join kill launch leave load
-    locate lock look make manage mark measure merge migrate modify move mute notify open parse patch pause pay pick pin
-    ping place play poll post predict prepare preview print promote prune publish put query raise react receive
-    recommend redeem refresh register reject render renew repair replace reply reserve resolve respond restore resume
-    retry return revert rotate run save say scale scan select sell set settle share ship sign snooze sort split start
-    stop submit subscribe suggest summarise summarize suspend switch sync take tell test tidy toggle trace track
-    translate triage trigger try turn undo upgrade upload upsert validate verify wait watch withdraw write
+    abort accept acknowledge adjust advance analyse analyze answer append apply archive ask assign attach audit
+    authorize ban begin bring buy calculate call capture change check choose clean clear clone close collect combine
+    compare complete compose compute configure confirm connect convert copy decline decode deliver deny deploy detach
+    detect diagnose discard discover dismiss dispatch do download draft draw drop duplicate edit embed empty encode end
+    enhance escalate estimate evaluate execute expire explain explore export extend extract fill filter finance finish
+    fix follow forget forward gather generate give grant hide identify implement import insert install investigate
+    invite invoke join kill launch leave load locate lock look make manage mark measure merge migrate modify move mute
+    notify open parse patch pause pay pick pin ping place play poll post predict prepare preview print proceed promote
+    prune publish put query raise react receive recommend redeem refresh register reject render renew repair replace
+    reply reserve resolve respond restore resume retry return revert rotate run save say scale scan seed select sell set
+    settle share ship sign silence snooze sort split start stop submit subscribe suggest summarise summarize suspend
+    switch sync take tell test tidy toggle trace track translate triage trigger try turn undo upgrade upload upsert
+    validate verify wait watch withdraw write
 """)
 )
 # A verb in the name of a tool that acts (`refund_payment`), and a noun in that of one that reads (`refund_status`).
 VERBS_OR_NOUNS = word_set("""
-    bill book bookmark branch build charge comment commit credit deposit email file flag fork invoice issue label like
-    link log message order pull purchase push rate record refund release report request review schedule star store tag
-    transfer vote
+    balance bill book bookmark branch build charge comment commit credit deposit document email feed file flag fork
+    invoice issue label like link log message order pull purchase push rate record reference refund release report
+    request review schedule star store tag transfer vote
 """)
 
 ABBREVIATIONS = dict(
