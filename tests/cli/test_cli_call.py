@@ -75,6 +75,11 @@ def test_a_bad_argument_gets_the_servers_own_error(call, api, where):
     assert (done.exit_code, api.requests) == (1, [])
 
 
+def test_a_word_that_only_python_takes_for_json_stays_text(call):
+    assert "must be an integer, not null" not in (said := call("get_status", "order_id=NaN", "--mock").stdout)
+    assert "`order_id` must be an integer" in said
+
+
 def test_wrong_usage(call):
     assert call("get_status", "5").exit_code == 2
     assert call("get_status", "order_id=1", "order_id=2").exit_code == 2

@@ -56,6 +56,26 @@ def test_an_empty_out_is_not_taken_for_the_current_folder(tmp_path, monkeypatch)
     assert (result.exit_code, "it is empty" in result.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("specs", [[""], ["a="], ["a=x", "a=y"], ["x", "a=y"], ["a=y", "x"]], ids=" ".join)
+def test_an_empty_or_repeated_spec_is_wrong_usage(tmp_path, specs):
+    result = toolchef("explain", write_recipe(tmp_path, TOOL), *(f"--spec={each}" for each in specs))
+    assert (result.exit_code, "Invalid value for --spec" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name != "schema"])
+def test_every_json_report_says_how_it_went(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    recipe = write_recipe(tmp_path, TOOL)
+    if name in ("check", "diff"):
+        toolchef("generate", recipe)
+    source = "openapi.json" if name in ("init", "ops") else recipe
+    more = {"call": ["get_order", "order_id=1", "--mock"], "init": ["--out", "draft.yaml"]}.get(name, [])
+    good = json.loads(toolchef(name, source, *more, "--format", "json").stdout)
+    assert (good["ok"], [each for each in good["diagnostics"] if each["severity"] == "error"]) == (True, [])
+    bad = json.loads(toolchef(name, "missing.yaml", *more, "--format", "json").stdout)
+    assert (bad["ok"], [each["severity"] for each in bad["diagnostics"]]) == (False, ["error"])
+
+
 def test_the_schema_is_printed():
     assert json.loads(toolchef("schema").stdout)["properties"]["tools"]["description"]
 

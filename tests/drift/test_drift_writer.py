@@ -154,7 +154,14 @@ def test_force_does_not_trade_a_folder_for_a_file(out):
     with pytest.raises(ToolchefError, match="needs a file here"):
         write_files(out, THIRD, force=True)
     with pytest.raises(ToolchefError, match="needs a folder here"):
-        write_files(out / "a.py", THIRD, force=True)
+        write_files(out / "a.py/server", THIRD, force=True)
+
+
+def test_the_folder_itself_may_be_reached_through_a_link(out, tmp_path):
+    (tmp_path / "above").symlink_to(tmp_path)
+    (tmp_path / "alias").symlink_to(out)
+    write_files(tmp_path / "above/alias", SECOND)
+    assert holds(out, SECOND)
 
 
 STOPS_AT_ITS_SECOND_MOVE = """

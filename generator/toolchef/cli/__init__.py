@@ -3,14 +3,16 @@
 import atexit
 import gc
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 from io import TextIOWrapper
 from typing import Annotated
 
 import typer
 
 from toolchef.cli import call, check, diff, explain, generate, init, lint, ops, schema, test
-from toolchef.cli.terminal import show
+from toolchef.cli.terminal import errors_in, show
 from toolchef.diagnostics import Diagnostic, ToolchefError
 
 app = typer.Typer(
@@ -20,6 +22,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
+
+
+def _reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def run(**arguments: object) -> None:
+        with errors_in(arguments.get("format")):
+            command(**arguments)
+
+    return run
+
+
 for command in (
     init.init,
     ops.ops,
@@ -33,7 +46,7 @@ for command in (
     schema.schema,
 ):
     # Left to itself, the list of commands cuts each summary off at the window's edge.
-    app.command(short_help=(command.__doc__ or "").partition("\n")[0])(command)
+    app.command(short_help=(command.__doc__ or "").partition("\n")[0])(_reporting_errors(command))
 
 
 def _print_version(wanted: bool) -> None:

@@ -28,18 +28,16 @@ def call(
     pairs = _pairs(arguments or [])
     with progress("Reading the recipe and its spec") as doing:
         from toolchef.compiler import compile_recipe
-        from toolchef.drift.reporting import errors_in
         from toolchef.mock.calling import call_tool
 
         def agree(question: str) -> bool:
             return yes or mock or doing.ask(question)
 
-        with errors_in(format):
-            plan = compile_recipe(recipe, spec_override(spec)).sound_plan()
-            doing(f"Calling {tool}")
-            transcript = call_tool(plan, tool, pairs, out, mock=mock, agree=agree)
+        plan = compile_recipe(recipe, spec_override(spec)).sound_plan()
+        doing(f"Calling {tool}")
+        transcript = call_tool(plan, tool, pairs, out, mock=mock, agree=agree)
     if format == "json":
-        print_json(transcript.as_json())
+        print_json(transcript.as_data())
     else:
         show("\n".join(transcript.lines()).lstrip("\n"))
     raise typer.Exit(0 if transcript.succeeded else 1)

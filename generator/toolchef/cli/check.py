@@ -1,7 +1,7 @@
 import typer
 
 from toolchef.cli.options import Format, Out, Recipe, Specs, spec_override
-from toolchef.cli.terminal import progress, show
+from toolchef.cli.terminal import print_json, progress, show
 
 
 def check(
@@ -14,10 +14,14 @@ def check(
 
     Example: toolchef check shop.yaml
     """
-    from toolchef.drift.reporting import check_report, errors_in
+    from toolchef.drift.file_report import checked_data, checked_text
     from toolchef.drift.server import open_server
 
-    with errors_in(format), progress("Checking the server"):
-        report, current = check_report(open_server(recipe, spec_override(spec), out), format)
-    show(report)
-    raise typer.Exit(0 if current else 1)
+    with progress("Checking the server"):
+        server = open_server(recipe, spec_override(spec), out)
+        changes = server.differences()
+    if format == "json":
+        print_json(checked_data(server.folder, changes))
+    else:
+        show(checked_text(server.folder, changes))
+    raise typer.Exit(1 if changes else 0)

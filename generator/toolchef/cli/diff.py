@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import typer
 
 from toolchef.cli.options import Out, Recipe, Specs, spec_override
-from toolchef.cli.terminal import progress, show
+from toolchef.cli.terminal import print_json, progress, show
 
 
 def diff(
@@ -18,10 +18,14 @@ def diff(
 
     Example: toolchef diff shop.yaml --spec next.yaml
     """
-    from toolchef.drift.reporting import diff_report, errors_in
+    from toolchef.drift.compare import compare
+    from toolchef.drift.drift_report import drift_data, drift_markdown, drift_text
     from toolchef.drift.server import open_server
 
-    with errors_in(format), progress("Comparing with the lock"):
-        report, compiles = diff_report(open_server(recipe, spec_override(spec), out), format)
-    show(report)
-    raise typer.Exit(0 if compiles else 1)
+    with progress("Comparing with the lock"):
+        drift = compare(open_server(recipe, spec_override(spec), out))
+    if format == "json":
+        print_json(drift_data(drift))
+    else:
+        show(drift_markdown(drift) if format == "markdown" else drift_text(drift))
+    raise typer.Exit(1 if drift.broken else 0)

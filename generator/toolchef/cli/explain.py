@@ -20,11 +20,10 @@ def explain(
     Example: toolchef explain shop.yaml get_order_status
     """
     from toolchef.compiler import compile_recipe
-    from toolchef.drift.reporting import errors_in
     from toolchef.emit import explanation
     from toolchef.plan.lookup import named
 
-    with errors_in(format), progress("Reading the recipe and its spec"):
+    with progress("Reading the recipe and its spec"):
         plan = compile_recipe(recipe, spec_override(spec)).sound_plan()
         tools = named([*plan.tools, *plan.resources], [tool] if tool else [])
     if format == "json":

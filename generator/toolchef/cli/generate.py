@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from toolchef.cli.options import Format, Out, Recipe, Specs, spec_override
-from toolchef.cli.terminal import progress, show
+from toolchef.cli.terminal import errors_in, print_json, progress, show
+from toolchef.diagnostics import ToolchefError
 
 
 def generate(
@@ -20,19 +21,33 @@ def generate(
 
     Example: toolchef generate shop.yaml
     """
-    from toolchef.drift.reporting import errors_in, generate_report
+    from toolchef.drift.compare import compare
+    from toolchef.drift.file_report import written_data, written_text
     from toolchef.drift.server import open_server
 
     override = spec_override(spec)
 
     def once() -> None:
-        with errors_in(format), progress("Generating the server"):
-            report = generate_report(open_server(recipe, override, out, ignore_bad_lock=force), format, force=force)
-        show(report)
+        with progress("Generating the server"):
+            server = open_server(recipe, override, out, ignore_bad_lock=force)
+            changes = server.write(force=force)
+            drift = compare(server) if server.lock else None
+        if format == "json":
+            print_json(written_data(server.folder, changes, drift))
+        else:
+            show(written_text(server.folder, changes, drift))
+
+    def on_save() -> None:
+        try:
+            with errors_in(format):
+                once()
+        except ToolchefError as error:
+            show(str(error), err=True)
 
     if watch:
         from toolchef.drift.watch import generate_on_save
 
-        generate_on_save(recipe, override, once)
+        show(f"Watching {recipe} and its inputs. Press Ctrl+C to stop.", err=True)
+        generate_on_save(recipe, override, on_save)
     else:
         once()

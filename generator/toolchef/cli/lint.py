@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 import typer
 
 from toolchef.cli.options import Out, Recipe, Specs, spec_override
+from toolchef.cli.terminal import print_json, progress, show
 
 
 def lint(
@@ -18,18 +19,17 @@ def lint(
 
     Example: toolchef lint shop.yaml --strict
     """
-    from toolchef.cli.terminal import progress, show
     from toolchef.lint import lint_recipe
-    from toolchef.lint.formats import as_annotation, as_json, as_summary
+    from toolchef.lint.formats import as_annotation, as_data, as_summary
 
     with progress("Checking the tools"):
         report = lint_recipe(recipe, spec_override(spec))
     if format == "json":
-        typer.echo(as_json(report, strict=strict))
+        print_json(as_data(report, strict=strict))
     else:
         for found in report.diagnostics:
             if format == "github":
-                typer.echo(as_annotation(found))
+                show(as_annotation(found))
             else:
                 show(found.render(), err=True)
         show(as_summary(report))

@@ -28,16 +28,17 @@ Format = Annotated[Literal["text", "json"], typer.Option(help="`json` is for pro
 
 
 def spec_override(given: list[str] | None) -> str | dict[str, str] | None:
-    named = {
-        name: source
-        for name, equals, source in (each.partition("=") for each in given or ())
-        if equals and name.isidentifier()
-    }
-    if not given or len(named) == len(given):
-        return named or None
-    if len(given) > 1:
-        raise typer.BadParameter("to give several, write each as API=FILE", param_hint="--spec")
-    return given[0]
+    sources: dict[str, str] = {}
+    for each in given or ():
+        name, equals, source = each.partition("=")
+        if not equals or not name.isidentifier():
+            name, source = "", each
+        if not source:
+            raise typer.BadParameter("it is empty; name a file or a URL", param_hint="--spec")
+        if sources and (not name or name in sources or "" in sources):
+            raise typer.BadParameter("to give several, write API=FILE once for each API", param_hint="--spec")
+        sources[name] = source
+    return sources.get("") or sources or None
 
 
 def tool_names(context: typer.Context, incomplete: str) -> list[str]:

@@ -1,4 +1,6 @@
-from toolchef.cli.terminal import print_json
+import json
+
+from toolchef.cli.terminal import show
 
 
 def schema() -> None:
@@ -8,4 +10,4 @@ def schema() -> None:
     """
     from toolchef.recipe.schema import recipe_json_schema
 
-    print_json(recipe_json_schema())
+    show(json.dumps(recipe_json_schema(), indent=2))

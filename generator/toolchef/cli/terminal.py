@@ -5,11 +5,14 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import TYPE_CHECKING, TextIO
 
 import typer
+
+from toolchef.diagnostics import ToolchefError
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -37,8 +40,20 @@ def show(text: str, *, err: bool = False, end: str = "\n") -> None:
     print(text, file=stream, end=end, flush=True)
 
 
-def print_json(data: object) -> None:
-    print(json.dumps(data, indent=2), flush=True)
+def print_json(report: Mapping[str, object]) -> None:
+    """Every report has `ok` and `diagnostics`, so that a program can read any command's outcome in one way."""
+    show(json.dumps({"ok": True, **report, "diagnostics": report.get("diagnostics", [])}, indent=2))
+
+
+@contextmanager
+def errors_in(format: object) -> Iterator[None]:
+    """Whoever asked for JSON gets it on a failure too. The error goes on, to be shown on stderr."""
+    try:
+        yield
+    except ToolchefError as error:
+        if format == "json":
+            print_json({"ok": False, "diagnostics": [asdict(each) for each in error.diagnostics]})
+        raise
 
 
 class Progress:

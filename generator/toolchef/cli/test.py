@@ -25,17 +25,15 @@ def test(
     """
     with progress("Reading the recipe and its spec") as doing:
         from toolchef.compiler import compile_recipe, output_folder
-        from toolchef.drift.reporting import errors_in
         from toolchef.mock.live import run_live
         from toolchef.mock.suite import run_mocked
 
-        with errors_in(format):
-            plan = compile_recipe(recipe, spec_override(spec)).sound_plan()
-            run = run_live if live else run_mocked
-            folder = out or output_folder(plan.checked.recipe)
-            report = run(plan, folder, tools or (), lambda name: doing(f"Testing {name}"))
+        plan = compile_recipe(recipe, spec_override(spec)).sound_plan()
+        run = run_live if live else run_mocked
+        folder = out or output_folder(plan.checked.recipe)
+        report = run(plan, folder, tools or (), lambda name: doing(f"Testing {name}"))
     if format == "json":
-        print_json({"ok": report.passed(strict), **report.as_json()})
+        print_json({"ok": report.passed(strict), **report.as_data()})
     else:
         show("\n".join(report.lines()))
     raise typer.Exit(0 if report.passed(strict) else 1)

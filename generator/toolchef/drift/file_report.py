@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from difflib import unified_diff
 from itertools import islice
 from pathlib import Path
 
+from toolchef.drift.drift_report import drift_text
+from toolchef.drift.findings import Drift
 from toolchef.drift.survey import FileChange
 
 _DONE = {"add": "added", "update": "updated", "remove": "removed"}
@@ -13,19 +16,21 @@ _FOUND = {"add": "missing", "update": "outdated", "remove": "stale"}
 _MOST_DIFF_LINES = 60
 
 
-def written_text(folder: Path, changes: Sequence[FileChange], *, first: bool) -> str:
-    """A first run adds every file, so it only counts them."""
+def written_text(folder: Path, changes: Sequence[FileChange], drift: Drift | None) -> str:
+    """`drift` is None on a first run, whose files are all new and so only counted."""
     if not changes:
         return f"{folder} is up to date."
     counts = Counter(_DONE[change.action] for change in changes)
-    listed = [change for change in changes if not first or change.action != "add"]
+    listed = [change for change in changes if drift or change.action != "add"]
     lines = [f"{_DONE[change.action]:8}{change.path}" for change in listed]
+    if drift and drift.changes:
+        lines = [drift_text(drift), "", *lines]
     return "\n".join([*lines, f"Wrote {folder}: " + ", ".join(f"{n} {done}" for done, n in counts.items()) + "."])
 
 
-def written_data(folder: Path, changes: Sequence[FileChange]) -> dict[str, object]:
+def written_data(folder: Path, changes: Sequence[FileChange], drift: Drift | None) -> dict[str, object]:
     files = [{"path": change.path, "status": _DONE[change.action]} for change in changes]
-    return {"ok": True, "folder": str(folder), "files": files, "diagnostics": []}
+    return {"folder": str(folder), "files": files, "changes": [asdict(each) for each in drift.changes] if drift else []}
 
 
 def checked_text(folder: Path, changes: Sequence[FileChange]) -> str:
@@ -45,7 +50,7 @@ def checked_text(folder: Path, changes: Sequence[FileChange]) -> str:
 
 def checked_data(folder: Path, changes: Sequence[FileChange]) -> dict[str, object]:
     files = [{"path": each.path, "status": _status(each), "diff": "\n".join(_difference(each))} for each in changes]
-    return {"ok": not changes, "folder": str(folder), "files": files, "diagnostics": []}
+    return {"ok": not changes, "folder": str(folder), "files": files}
 
 
 def _status(change: FileChange) -> str:

@@ -53,8 +53,9 @@ def stagings(folder: Path) -> list[Path]:
 
 def obstacle_to(folder: Path, name: str) -> Diagnostic | None:
     path, help = folder / name, "move it away, or choose another folder with `--out`"
-    for parent in (folder / each for each in reversed(Path(name).parents)):
-        if parent.is_symlink() and not Path(os.path.realpath(parent)).is_relative_to(os.path.realpath(folder)):
+    for parent in reversed(path.parents):
+        is_link_inside = parent.is_symlink() and folder in parent.parents
+        if is_link_inside and not Path(os.path.realpath(parent)).is_relative_to(os.path.realpath(folder)):
             message = "this link leads out of the server's folder, and toolchef writes nowhere else"
             return Diagnostic("link-in-the-way", message, Span(str(parent)), help)
         if os.path.lexists(parent) and not parent.is_dir():

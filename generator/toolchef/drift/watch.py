@@ -1,7 +1,6 @@
 """Generates again whenever an input is saved."""
 
 import gc
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,12 +17,13 @@ _IDLE_MS = 500
 
 
 def generate_on_save(recipe: Path, spec: SpecOverride, generate: Callable[[], None]) -> None:
-    """Runs until interrupted. Errors are shown, and the next save gets a new try."""
-    print(f"Watching {recipe} and its inputs. Press Ctrl+C to stop.", file=sys.stderr, flush=True)
+    """Runs until interrupted."""
     try:
         with suppress(KeyboardInterrupt):
             while True:
                 _until_inputs_move(recipe, spec, generate)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         help = "set WATCHFILES_FORCE_POLLING=1 to watch without the system's help"
         raise ToolchefError(Diagnostic("watch-failed", f"cannot watch: {error}", Span(str(recipe)), help)) from None
@@ -47,10 +47,7 @@ def _until_inputs_move(recipe: Path, spec: SpecOverride, generate: Callable[[], 
         if changes and _inputs(recipe, spec) != inputs:
             return
         if changes or number == 0:
-            try:
-                generate()
-            except ToolchefError as error:
-                print(error, file=sys.stderr, flush=True)
+            generate()
             # The command line collects seldom, and each run leaves a whole spec behind.
             gc.collect()
 

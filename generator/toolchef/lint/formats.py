@@ -1,6 +1,5 @@
 """A report as text for people, as JSON, and as GitHub Actions annotations."""
 
-import json
 from dataclasses import asdict
 
 from toolchef.diagnostics import Diagnostic
@@ -25,15 +24,14 @@ def as_summary(report: LintReport) -> str:
     return "\n".join([*lines, _ESTIMATE, "", verdict])
 
 
-def as_json(report: LintReport, *, strict: bool) -> str:
-    document = {
+def as_data(report: LintReport, *, strict: bool) -> dict[str, object]:
+    return {
         "ok": report.passes(strict=strict),
         "diagnostics": [asdict(found) for found in report.diagnostics],
         "tools": [asdict(size) | {"total": size.total} for size in report.sizes],
         "tokens": sum(size.total for size in report.sizes),
         "estimated": True,
     }
-    return json.dumps(document, indent=2)
 
 
 def as_annotation(found: Diagnostic) -> str:

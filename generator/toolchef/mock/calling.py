@@ -32,7 +32,7 @@ class Transcript:
     def succeeded(self) -> bool:
         return not self.answer.is_error and not any(each.problems for each in self.exchanges)
 
-    def as_json(self) -> dict[str, Any]:
+    def as_data(self) -> dict[str, Any]:
         answer, shown = self.answer, [part.name for part in fields(Exchange) if part.name != "site"]
         outcome = {"error": answer.text, "crash": answer.crash} if answer.is_error else {"result": answer.data}
         requests = [{name: getattr(each, name) for name in shown} for each in self.exchanges]
@@ -44,7 +44,7 @@ class Transcript:
             "characters": len(answer.text),
         }
 
-    def request_lines(self) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
         for each in self.exchanges:
             outcome = f"{each.status}, {counted(each.size, 'byte')}" if each.status else "no response"
             yield f"{each.step}: {each.method} {each.url} -> {outcome}, {each.milliseconds} ms"
@@ -52,9 +52,6 @@ class Transcript:
                 yield f"  {each.body[:_LONGEST_BODY]}{'…' * (len(each.body) > _LONGEST_BODY)}"
             yield from (f"  failure: {problem}" for problem in each.problems)
             yield from (f"  unchecked: {part}" for part in each.unjudged)
-
-    def lines(self) -> Iterator[str]:
-        yield from self.request_lines()
         yield ""
         if self.answer.is_error:
             yield f"error: {self.answer.text}"
@@ -73,7 +70,7 @@ def _read_arguments(planned: ToolPlan, pairs: Mapping[str, str]) -> dict[str, An
         takes_text = planned.input_schema["properties"].get(name, {}).get("type") == "string"
         if not takes_text or (text == "null" and name in nullable):
             with suppress(ValueError):
-                arguments[name] = json.loads(text)
+                arguments[name] = json.loads(text, parse_constant=str)
     return arguments
 
 

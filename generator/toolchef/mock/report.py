@@ -48,7 +48,7 @@ class Report:
     def passed(self, strict: bool) -> bool:
         return not any(tool.status == "failed" or (strict and tool.status == "warned") for tool in self.tools)
 
-    def as_json(self) -> dict[str, Any]:
+    def as_data(self) -> dict[str, Any]:
         return asdict(self) | {"tools": [asdict(tool) | {"status": tool.status} for tool in self.tools]}
 
     def lines(self) -> Iterator[str]:
