@@ -11,7 +11,8 @@ from unittest.mock import patch
 
 import httpx2
 
-from toolchef.check.model import CheckedRecipe, Endpoint, Login
+from toolchef.check.model import CheckedRecipe, Endpoint
+from toolchef.mock.omissions import omissions
 from toolchef.mock.pages import LINK_MARK, page_of, paging_mark
 from toolchef.mock.server import Generated
 from toolchef.mock.sites import Site
@@ -70,7 +71,8 @@ class MockApi(Recorder):
             exchange.problems.append("no step of the recipe makes this request")
             return httpx2.Response(400)
         verdict = self._judged(site, request)
-        exchange.problems, exchange.unjudged = list(verdict.problems), verdict.unjudged
+        exchange.problems = [*verdict.problems, *omissions(site, world, request, verdict.body_fields)]
+        exchange.unjudged = verdict.unjudged
         if self._fault and self._fault.site == site:
             detail = SERVER_DETAIL if self._fault.status >= 500 else f"Refused for {CREDENTIAL}"
             has_login = bool(site.call.endpoint.security)
@@ -98,7 +100,7 @@ class MockApi(Recorder):
         paging = (
             [name.partition(".")[0] for name in (call.paging.param, call.paging.size) if name] if call.paging else []
         )
-        verdict = self._validators[endpoint.api].request(
+        return self._validators[endpoint.api].request(
             endpoint.operation,
             request,
             base_path=endpoint.api.spec.base_path,
@@ -108,28 +110,6 @@ class MockApi(Recorder):
             ],
             extra=[*(slot.field.wire_name for slot, _ in call.arguments), *paging, *query_keys(site), LINK_MARK],
         )
-        verdict.problems += _dropped(site, request)
-        if endpoint.security and not any(
-            all(_carries(request, each) for each in logins) for logins in endpoint.security
-        ):
-            verdict.problems.append("it carries no login")
-        return verdict
-
-
-def _dropped(site: Site, request: httpx2.Request) -> Iterator[str]:
-    """A spec lets an optional filter be missing, but the recipe does not."""
-    for slot, value in site.call.arguments:
-        name, is_single = slot.field.wire_name, slot.schema.kind in ("string", "integer", "number", "boolean")
-        is_due = slot.place == "query" and is_single and not slot.required and not value.type.optional
-        if is_due and name not in request.url.params and not getattr(slot.field, "style", "").startswith("querystring"):
-            yield f"query parameter `{name}`: the recipe passes it, and it is missing"
-
-
-def _carries(request: httpx2.Request, login: Login) -> bool:
-    name = login.wire_name or "Authorization"
-    if login.place == "cookie":
-        return f"{name}=" in request.headers.get("Cookie", "")
-    return name in (request.url.params if login.place == "query" else request.headers)
 
 
 def _plain(endpoint: Endpoint, data: Any) -> httpx2.Response:

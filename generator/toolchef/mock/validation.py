@@ -16,7 +16,7 @@ from toolchef.mock import decoding
 from toolchef.mock.contract import Contract, Probe
 from toolchef.spec import Body, Operation, Parameter, Spec, media
 
-_SCALARS = ("string", "integer", "number", "boolean")
+SCALARS = ("string", "integer", "number", "boolean")
 _UNESCAPING: dict[str, Callable[[str], str]] = {"path": unquote, "header": str}
 # What a schema that is itself faulty makes the validator raise.
 _FAULTY_SPEC = (ToolchefError, ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, re.error)
@@ -27,6 +27,8 @@ class Verdict:
     problems: list[str] = field(default_factory=list)
     # The parts that nothing was able to check, and why.
     unjudged: list[str] = field(default_factory=list)
+    # Of a request's body that is an object.
+    body_fields: Collection[str] | None = None
 
 
 class Validator:
@@ -156,8 +158,8 @@ class _Reading:
             return
         written = self._contract.parameter_schema(parameter)
         described: dict[str, Any] = {"name": name, "in": parameter.place, "required": True}
-        is_list = schema.kind == "array" and schema.items.kind in _SCALARS and parameter.style == "form"
-        is_plain = schema.kind in _SCALARS and parameter.style in ("form", "simple") and len(own) == 1
+        is_list = schema.kind == "array" and schema.items.kind in SCALARS and parameter.style == "form"
+        is_plain = schema.kind in SCALARS and parameter.style in ("form", "simple") and len(own) == 1
         if (is_plain or (is_list and parameter.explode)) and all(key == name and text for key, text in own):
             word = _UNESCAPING.get(parameter.place, unquote_plus)
             given.setlist(name, [word(text) for _, text in own])
@@ -210,6 +212,7 @@ class _Reading:
         else:
             self._verdict.unjudged.append(f"the body, as openapi-core cannot read {body.media_type}")
             return
+        self._verdict.body_fields = data.keys() if isinstance(data, dict) else None
         if isinstance(data, dict) and schema.fields and schema.values is None:
             for name in data:
                 if name not in schema.fields and name not in self._extra:
