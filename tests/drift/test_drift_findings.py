@@ -154,6 +154,7 @@ def test_a_change_in_the_spec(tmp_path, out, change, words, expected):
         ("  get_total:", "  get_sum:", {"get_sum": ("contract", "added"), "get_total": ("contract", "removed")}),
         ("order.total_cents", "order.total_cents * 2", {"get_total": ("internal", "code-changed")}),
         ("pick: one", "pick: first", dict.fromkeys(("lookup", "greet"), ("internal", "code-changed"))),
+        ("  get_total:\n", "  get_total:\n    colour: red\n", {"get_total": ("broken",)}),
         ("tools:\n", "# A comment.\ntools:\n", {}),
     ],
 )
@@ -165,6 +166,12 @@ def test_an_error_outside_the_tools_still_fails(tmp_path, out):
     drift = drift_of(define(tmp_path, recipe=RECIPE.replace("api:\n", "api:\n  fixed: {nope: 1}\n")), out)
     assert (drift.broken, drift.changes) == (True, ())
     assert "no operation has a parameter `nope`" in drift_markdown(drift)
+
+
+def test_the_summary_does_not_hide_such_an_error_behind_other_changes(tmp_path, out):
+    recipe = RECIPE.replace("api:\n", "api:\n  fixed: {nope: 1}\n").replace("total.", "total!")
+    summary = drift_text(drift_of(define(tmp_path, recipe=recipe), out)).splitlines()[-1]
+    assert summary == "Changes: 1 contract. The recipe has errors outside its tools."
 
 
 def test_a_broken_tool_has_its_recipe_line_and_keeps_its_size(tmp_path, out):

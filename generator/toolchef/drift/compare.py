@@ -68,8 +68,8 @@ class _Comparison:
             label: _Kind | Literal["hidden tool"] = kind
             if known and not any(each.contract for each in known):
                 label = "hidden tool"
-            if name in written and new is None:
-                errors = tuple(error for error in self._errors if error.tool == name)
+            errors = tuple(error for error in self._errors if error.tool == name)
+            if name in written and (new is None or (errors and kind == "tool")):
                 yield ToolChange(name, label, "broken", tuple(self._causes(old or LockedTool(), errors)), errors)
                 continue
             seen = list(contract_findings(old.contract if old else {}, new.contract if new else {}))

@@ -65,6 +65,7 @@ def _summary(drift: Drift) -> str:
     counts = Counter(change.status for change in drift.changes)
     if counts:
         summary = "Changes: " + ", ".join(f"{count} {status}" for status, count in counts.items()) + "."
+        summary += " The recipe has errors outside its tools." * bool(drift.diagnostics)
     elif drift.broken:
         summary = "The recipe is broken, though no one tool is at fault."
     elif drift.outdated:

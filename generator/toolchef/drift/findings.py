@@ -36,7 +36,7 @@ class Drift:
     # Of the tool list, in bytes. A broken tool counts as it was.
     size_before: int
     size_after: int
-    # Whether `generate` has anything to write.
+    # Whether `generate` would write another lock.
     outdated: bool
 
     @property
