@@ -44,4 +44,12 @@ def drafted(spec, folder, **options):
 
 
 def calls(tool):
-    return [step if isinstance(step, str) else step["call"] for step in tool["steps"].values()]
+    return [step if isinstance(step, str) else step["call"] for step in tool["steps"].values() if not is_check(step)]
+
+
+def is_check(step):
+    return isinstance(step, dict) and "check" in step
+
+
+def tools_of(folder, paths, **more):
+    return drafted(write_spec(folder, paths, **more), folder)[1]["tools"]

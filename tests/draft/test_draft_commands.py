@@ -62,6 +62,25 @@ def test_one_operation_is_shown_with_its_paging_and_rows(name):
     assert "total_cents" in shown.partition("Each row")[2]
 
 
+@pytest.mark.parametrize(
+    ("asked", "names"),
+    [
+        ("GET /orders/1045", ["get_order"]),
+        ("post /orders/{id}/cancel/", ["cancel_order"]),
+        ("http://127.0.0.1/orders?status=pending", ["list_orders"]),
+        ("/tickets/7", ["delete_ticket", "get_ticket"]),
+    ],
+)
+def test_a_path_or_a_url_finds_the_operations_at_it(asked, names):
+    assert [each["name"] for each in report("ops", SHOP, *asked.split())["operations"]] == names
+
+
+def test_an_object_parameter_is_shown_with_its_fields(tmp_path):
+    body = thing("note", note=thing(title=TEXT, dueOn=TEXT))
+    spec = write_spec(tmp_path, {"/notes": {"post": operation("addNote", None, body)}})
+    assert "  note  body, required  object  {due_on, title}" in run("ops", spec, "add_note").splitlines()
+
+
 def test_the_call_that_is_shown_compiles_when_pasted(tmp_path):
     body = thing("from", "id", **{"from": TEXT, "id": NUMBER, "seen": {"type": "string", "readOnly": True}})
     spec = write_spec(tmp_path, {"/notes/{id}": {"post": operation("notes/send-one", None, body)}})
@@ -108,11 +127,8 @@ def test_a_tag_narrows_the_draft_and_the_others_are_listed(tmp_path):
     }
     spec = write_spec(tmp_path, paths)
     drafted = report("init", spec, "--tag", "my-cats", "--tag", "My hens", "--name", "farm")
-    assert drafted == {
-        "recipe": "farm.yaml",
-        "tools": {"list_cats": ["list_cats"], "list_hens": ["list_hens"]},
-        "other_tags": ["My dogs"],
-    }
+    assert (drafted["recipe"], drafted["other_tags"]) == ("farm.yaml", ["My dogs"])
+    assert drafted["tools"] == {"list_cats": ["list_cats"], "list_hens": ["list_hens"]}
     assert "did you mean `My dogs`?" in refusal("init", spec, "--tag", "my dog").help
 
 

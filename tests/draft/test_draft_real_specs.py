@@ -12,9 +12,10 @@ from support.sample_client import sample
 from toolchef import generate
 from toolchef.compiler import compile_recipe
 from toolchef.draft.drafting import draft_recipe, write_draft
-from toolchef.draft.showing import look_up
+from toolchef.draft.search import search
 from toolchef.lint import lint_recipe
 from toolchef.mock.suite import run_mocked
+from toolchef.spec import load_spec
 
 pytestmark = pytest.mark.xdist_group("gitea")
 
@@ -87,13 +88,37 @@ def test_a_large_spec_gives_its_central_tools_and_lists_other_tags(draft_of, pro
 def test_a_stripe_subscription_is_made_for_an_email_and_a_price(draft_of):
     tool = YAML(typ="safe").load(draft_of("stripe").text)["tools"]["create_subscription"]
     assert calls(tool)[0] == "get_customers(email=customer_email)"
-    assert "customer=customer.id" in calls(tool)[1]
+    assert "customer=coalesce(customer_id, customer.id)" in calls(tool)[1]
     assert 'items=[{"price": item_price}]' in calls(tool)[1]
 
 
-def test_words_find_one_of_over_a_thousand_operations(real_specs):
-    found = look_up(str(real_specs / SPECS["github"]), ["list", "pull", "request", "reviews"], (), None)
-    assert found["operations"][0]["name"] == "pulls_list_reviews"
+def test_a_github_issue_shows_its_labels_and_a_commit_its_date(draft_of):
+    tools = YAML(typ="safe").load(draft_of("github").text)["tools"]
+    labels = {"labels": "list(each.name for each in item.labels[:10])"}
+    assert labels in tools["find_issues"]["returns"]["issues"]["fields"]
+    assert {"commit_date": "item.commit.author.date"} in tools["find_commits"]["returns"]["commits"]["fields"]
+
+
+@pytest.mark.parametrize(
+    ("product", "meant"),
+    [
+        (
+            "github",
+            {
+                "list pull request reviews": "pulls_list_reviews",
+                "close issue": "issues_update",
+                "list my repos": "repos_list_for_authenticated_user",
+                "current user": "users_get_authenticated",
+                "get file contents": "repos_get_content",
+            },
+        ),
+        ("gitea", {"create repo": "create_current_user_repo", "edit issue": "issue_edit_issue"}),
+        ("box", {"download file": "get_files_id_content", "move file": "put_files_id"}),
+    ],
+)
+def test_words_find_the_one_meant_among_hundreds(real_specs, product, meant):
+    operations = list(load_spec(str(real_specs / SPECS[product])).operations.values())
+    assert {words: search(operations, words.split())[0].name for words in meant} == meant
 
 
 def test_every_read_only_tool_of_the_gitea_draft_works_on_real_gitea(draft_of, gitea, tmp_path):

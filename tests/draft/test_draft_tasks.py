@@ -1,7 +1,7 @@
 """Which tools `init` drafts, and what is in them."""
 
 import pytest
-from draft_specs import NUMBER, SHOP, TEXT, calls, drafted, operation, rows, thing, write_spec
+from draft_specs import NUMBER, SHOP, TEXT, calls, drafted, operation, rows, thing, tools_of, write_spec
 
 from toolchef.lint import lint_recipe
 
@@ -16,10 +16,6 @@ def shop_folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def shop(shop_folder):
     return drafted(SHOP, shop_folder)[1]
-
-
-def tools_of(tmp_path, paths, **more):
-    return drafted(write_spec(tmp_path, paths, **more), tmp_path)[1]["tools"]
 
 
 def test_a_search_has_filters_a_cursor_and_an_email_in_place_of_an_id(shop):
@@ -44,7 +40,7 @@ def test_one_thing_comes_with_what_is_nested_in_it_and_what_it_refers_to(shop):
 
 def test_a_create_has_its_follow_up_and_a_plain_write_has_one_step(shop):
     assert calls(shop["tools"]["create_basket"])[1:] == [
-        "create_basket(customer_id=customer.id)",
+        "create_basket(customer_id=coalesce(customer_id, customer.id))",
         "add_basket_item(basket_id=basket.id, quantity=quantity, sku=sku)",
     ]
     assert calls(shop["tools"]["cancel_order"]) == ["cancel_order(order_id=order_id)"]

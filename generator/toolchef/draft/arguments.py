@@ -4,23 +4,34 @@ import re
 from collections.abc import Sequence
 
 from toolchef.check.model import Slot
+from toolchef.draft.envelopes import reach
 from toolchef.draft.guesses import Call
 from toolchef.draft.projection import SECRET
 from toolchef.draft.view import items_of
+from toolchef.draft.words import one
 from toolchef.spec import Schema
 
-SEARCH = re.compile(r"q|query|search|keywords?|search_term|filter_term|term")
+SEARCH = re.compile(r"(filter_)?(q|query|search|keywords?|search_term|term)")
+SORT = re.compile(r"sort|sort_?by|order_?by|ordering")
 _MECHANICS = re.compile(
-    r"page|per_page|page_\w+|limit|offset|\w*cursor|marker|usemarker|(start|end)ing_\w+|before|after|expand|fields|"
-    r"include\w*|pretty|format|callback|timeout\w*|dry_run|field_\w+|\w*version\w*|metadata|test_\w+|\w*_callback\w*"
+    r"page|per_page|page_\w+|limit|offset|skip|\w*cursor|marker|usemarker|(start|end)ing_\w+|before|after|expand|"
+    r"select|fields?(_\w+)?|include\w*|pretty|format|callback|timeout\w*|dry_run|\w*version\w*|metadata|test_\w+|"
+    r"\w*_callback\w*|\w+_mask|appid|v"
+)
+# The server sets these, and no model should hand out rights unasked.
+_NOT_CONTENT = re.compile(
+    r"(created|updated|modified)(_at|_on|_date)?|(create|update)_time|(is_)?(admin|superuser|staff)"
 )
 _FILTERS = [
     (SEARCH, 9),
     (re.compile(r"status(es)?|state|email|name|title"), 8),
+    (re.compile(r"(?!\w*prefix)\w*(name|title|id)_(pattern|i?contains|like)"), 7),
     (re.compile(r"labels?|tags?|tag_name|label_selector|types?|category|to|from_|filters?"), 6),
-    (re.compile(r"assignee|assigned_by|creator|created_by|author|poster|owner|user|customer|[a-z]+_id"), 5),
-    (re.compile(r"since|(start|end|from|to)_date|(created|updated)_(after|since)|base|head|branch|path|sha"), 4),
-    (re.compile(r"sort|sort_by|order_by|active|archived|draft|all|milestones?|file_extensions"), 3.5),
+    (re.compile(r"assignee|assigned_by|creator|created_by|author|poster|owner|user|customer"), 5),
+    (re.compile(r"since|(start|end|from|to)_date|(created|updated)(_at)?_(after|since|gte)"), 4),
+    (re.compile(r"base|head|branch|path|sha"), 4),
+    (SORT, 3.5),
+    (re.compile(r"active|archived|draft|all|milestones?|file_extensions"), 3.5),
 ]
 _CONTENT = [
     (re.compile(r"title|name|subject|email|body|text|content|message|to|from_|head|base|image|data"), 8),
@@ -49,38 +60,71 @@ def simple_variant(schema: Schema) -> dict[str, object] | None:
     return {"type": "string"} if any(each.kind == "string" and not each.enum for each in schema.variants) else None
 
 
-def filters_of(call: Call, most: int = 6) -> list[str]:
-    return _best(call, _FILTERS, most)
+def filters_of(call: Call) -> list[str]:
+    rows = reach(call.thing)
+
+    def worth(name: str) -> float:
+        field, schema = filtered_field(call, name), call.arguments[name].schema
+        # A filter on something that the rows show is one that a model can make sense of.
+        shown = _is_shown(call, field) and field not in ("id", "uid")
+        # Other switches say what to include in each row.
+        if shown and schema.kind == "boolean":
+            shown = field in rows and rows[field].schema.kind == "boolean"
+        return _worth(_FILTERS, field) or (0 if not shown else 5 if schema.enum or field.endswith("_id") else 3.2)
+
+    offered = sorted(_optional(call), key=lambda name: -worth(name))
+    # Of a few arguments each is likely to matter; of many, only the well-known ones are.
+    few = [name for name in offered if call.arguments[name].schema.kind != "boolean" and name not in ("key", "uid")]
+    return [name for name in offered if worth(name) or (len(offered) <= 3 and name in few)][:6]
 
 
-def content_of(call: Call, most: int = 7) -> list[str]:
-    return _best(call, _CONTENT, most)
+def filtered_field(call: Call, name: str) -> str:
+    """`email` for `filter[email]`."""
+    return name.removeprefix("filter_") if "[" in call.arguments[name].field.wire_name else name
 
 
-def _best(call: Call, table: Sequence[tuple[re.Pattern[str], float]], most: int) -> list[str]:
-    worths = {
-        name: next((worth for pattern, worth in table if pattern.fullmatch(name)), 2 if slot.schema.enum else 1)
+def content_of(call: Call, most: int = 8) -> list[str]:
+    def worth(name: str) -> float:
+        return 0 if name.endswith("_id") and not _is_shown(call, name) else _worth(_CONTENT, name)
+
+    own_key = ("id", *(f"{one(part)}_id" for part in call.route.collection[-1:]))
+    names = [
+        name
+        for name in _optional(call)
+        if name.removeprefix("body_") not in own_key and not _NOT_CONTENT.fullmatch(name)
+    ]
+    offered = sorted(names, key=lambda name: -worth(name))
+    own = [slot for slot in call.arguments.values() if slot.place in ("query", "body", "whole body")]
+    known = [name for name in offered if worth(name)]
+    few = len(offered) <= most and len(own) <= 12 and (not known or all(is_simple(slot.schema) for slot in own))
+    rest = [name for name in offered if few and not worth(name) and (len(known) < 4 or _is_shown(call, name))]
+    return [*known, *rest][:most]
+
+
+def _worth(table: Sequence[tuple[re.Pattern[str], float]], name: str) -> float:
+    return next((worth for pattern, worth in table if pattern.fullmatch(name)), 0)
+
+
+def _is_shown(call: Call, name: str) -> bool:
+    """Whether the thing has a field of that name, as far as the spec tells."""
+    fields = reach(call.thing)
+    return not fields.keys().isdisjoint((name, name.removesuffix("_id"))) or (not fields and name.endswith("_id"))
+
+
+def _optional(call: Call) -> list[str]:
+    return [
+        name
         for name, slot in call.arguments.items()
         if name not in call.required and not call.pages_by(slot) and _offerable(name, slot)
-    }
-    ranked = sorted(worths, key=lambda name: -worths[name])
-    # Of a few arguments each is likely to matter; of many, only the well-known ones are.
-    own = [slot for slot in call.arguments.values() if slot.place in ("query", "body", "whole body")]
-    few = len(ranked) <= 3 if call.view.endpoint.effect == "read" else len(own) <= 6 and all(map(_is_plain, own))
-    return [name for name in ranked if worths[name] > 3 or (few and not _is_switch(call, name))][:most]
-
-
-def _is_plain(slot: Slot) -> bool:
-    return is_simple(slot.schema)
-
-
-def _is_switch(call: Call, name: str) -> bool:
-    return call.arguments[name].schema.kind == "boolean" and call.view.endpoint.effect == "read"
+    ]
 
 
 def _offerable(name: str, slot: Slot) -> bool:
     schema = slot.schema
     if schema.deprecated or getattr(slot.field, "deprecated", False) or slot.place not in ("query", "body"):
+        return False
+    # In a query, these count rows.
+    if slot.place == "query" and name in ("size", "count", "top"):
         return False
     if name == "since" and schema.kind == "integer" and " ID" in (schema.description or ""):
         return False

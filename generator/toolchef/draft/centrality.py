@@ -1,6 +1,7 @@
 """Scores resources by how much the API is about them."""
 
 from collections import Counter
+from collections.abc import Container
 from math import log
 
 from toolchef.draft.resources import ID_FIELDS, REMARKS, Resource
@@ -18,11 +19,11 @@ _PLUMBING = vocabulary(
     "admin hook webhook key token secret credential oauth oauth2 auth setting config configuration permission policy "
     "runner variable migration installation app application test helper beta internal legacy watch avatar template "
     "certificate session stat metric health log login logout ping reaction subscriber stargazer metadata association "
-    "enterprise activitypub environment plugin barrier"
+    "enterprise activitypub environment plugin barrier env actuator debug util recovery"
 )
 
 
-def score_resources(resources: list[Resource]) -> None:
+def score_resources(resources: list[Resource], fixed: Container[str]) -> None:
     mentions = Counter(noun for resource in resources for noun in _mentioned(resource))
     below = Counter(
         resource.collection[:end]
@@ -41,7 +42,7 @@ def score_resources(resources: list[Resource]) -> None:
             + 0.4 * log(1 + min(len(resource.schema.fields), 30))
             + 0.3 * len(roles)
         )
-        resource.score = weight * familiarity(resource) * 0.85 ** _depth(resource) * 0.8 ** _obscurity(resource)
+        resource.score = weight * familiarity(resource) * 0.85 ** _depth(resource) * 0.8 ** _obscurity(resource, fixed)
     readable = [resource for resource in resources if resource.doing("get")]
     for resource in resources:
         if (not resource.doing("get") and resource.listing) or resource.collection[0] == "search":
@@ -49,11 +50,11 @@ def score_resources(resources: list[Resource]) -> None:
             resource.lists = max(same, key=lambda each: each.score, default=None)
 
 
-def _obscurity(resource: Resource) -> int:
-    """Special things have long names. Remarks on a whole container, and the pinned account, are seldom asked for."""
-    pinned = any(f"{resource.segment}_{key}" in call.fixed for call in resource.calls for key in ID_FIELDS)
+def _obscurity(resource: Resource, fixed: Container[str]) -> float:
+    """Special things have long names. Remarks on a whole container, and accounts, are seldom asked for."""
+    pinned = any(f"{resource.segment}_{key}" in fixed for key in ID_FIELDS)
     aside = resource.segment in REMARKS and resource.parent is not None and is_container(resource.parent)
-    return max(0, len(words(resource.segment)) - 2) + (2 if aside or pinned else 0)
+    return max(0, len(words(resource.segment)) - 2) + (2 if aside or pinned else 0.5 * (resource.noun == "account"))
 
 
 def familiarity(resource: Resource) -> float:

@@ -8,9 +8,11 @@ from toolchef.draft.tool import Tool
 
 MOST_TOOLS = 20
 _KINDS = ("find", "get", "create", "update", "action", "delete", "other")
+# Past this many tools, only so many of each kind are taken.
+_CROWDED = 11
 _MOST_OF_A_KIND = {"update": 3, "delete": 2, "action": 4, "other": 4}
 # Past this many tools, one that is worth less than this share of the best would only dilute the menu.
-_ENOUGH, _LEAST_SHARE = 11, 0.52
+_ENOUGH, _LEAST_SHARE = 14, 0.52
 
 
 def choose(drafts: Mapping[Task, Tool]) -> list[Task]:
@@ -65,4 +67,4 @@ def _is_surplus(task: Task, chosen: list[Task], drafts: Mapping[Task, Tool]) -> 
     if name.startswith("list_") and any(task.call in parent.calls for parent in parents):
         return True
     alike = sum(other.kind == task.kind for other in chosen)
-    return len(chosen) >= _ENOUGH and alike >= _MOST_OF_A_KIND.get(task.kind, MOST_TOOLS)
+    return len(chosen) >= _CROWDED and alike >= _MOST_OF_A_KIND.get(task.kind, MOST_TOOLS)

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import dropwhile, islice, takewhile
 from typing import Any
 
 from toolchef import recipe
@@ -14,7 +15,10 @@ from toolchef.draft.words import spoken, vocabulary
 from toolchef.naming import snake
 from toolchef.spec import Operation, Parameter, Spec
 
-_TITLE_FILLERS = vocabulary("api apis rest http web platform swagger openapi the preview public official engine spec")
+_TITLE_FILLERS = vocabulary(
+    "api apis rest http web platform swagger openapi the preview public official engine spec fastapi odata json "
+    "definition documentation docs reference service for namespace"
+)
 _TENANT = re.compile(r"(account|tenant|workspace|organi[sz]ation|org|subscription)(_s?id|_slug|_name)?")
 _TOKENS = ("token", "access_token", "api_key", "apikey")
 
@@ -36,14 +40,19 @@ class Connection:
         return Api(None, "API", spec, recipe.Api.model_construct(auth=login, headers=self.keys.get("headers", {})))
 
 
+def product_name(title: str) -> str:
+    """The title's first words that name something: "GitHub" for "GitHub v3 REST API", nothing for "FastAPI"."""
+    parts = re.findall(r"\b[^\W\d_][^\W_]*", title.replace("'s ", " ").replace("_", " "))
+
+    def is_filler(part: str) -> bool:
+        return part.lower() in _TITLE_FILLERS or bool(re.fullmatch(r"[vV]\d+", part))
+
+    return " ".join(islice(takewhile(lambda part: not is_filler(part), dropwhile(is_filler, parts)), 2))[:40]
+
+
 def server_name(title: str) -> str:
-    """The title's first words: `github` for "GitHub v3 REST API", `pet_store` for "Swagger Pet Store"."""
-    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
-    parts = re.findall(r"\b[a-z][a-z0-9]*", plain.replace("'s ", " ").replace("_", " "))
-    filler = [part in _TITLE_FILLERS or bool(re.fullmatch(r"v\d+", part)) for part in parts]
-    start = filler.index(False) if False in filler else len(parts)
-    kept = parts[start : start + (1 if filler[start + 1 : start + 2] == [True] else 2)]
-    return "_".join(kept)[:24] or "api"
+    plain = unicodedata.normalize("NFKD", product_name(title)).encode("ascii", "ignore").decode().lower()
+    return "_".join(re.findall(r"\b[a-z][a-z0-9]*", plain))[:24] or "api"
 
 
 def guess_connection(spec: Spec) -> Connection:
@@ -73,6 +82,8 @@ def _guess_login(found: Connection, spec: Spec) -> None:
     raw = [each for each in schemes if each.kind == "key" and (each.wire_name or "").lower() == "authorization"]
     if raw and re.match("bot", raw[0].name, re.IGNORECASE):
         found.guess("auth", {"header": "Authorization", "prefix": "Bot "}, "the scheme's name is the token's prefix.")
+    elif raw and snake(raw[0].name) == "token_auth":
+        found.guess("auth", {"header": "Authorization", "prefix": "Token "}, "the scheme's name is the token's prefix.")
     elif raw and re.search("bearer|token|jwt", raw[0].name, re.IGNORECASE):
         found.guess("auth", "bearer", "the spec names the Authorization header, but not what goes before the token.")
     elif not schemes:

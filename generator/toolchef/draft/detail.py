@@ -3,22 +3,24 @@
 import json
 from typing import Any
 
-from toolchef.check.model import Slot
-from toolchef.draft.guesses import guess_effect, is_listing
-from toolchef.draft.routes import route_of
-from toolchef.draft.view import View, bare_api, fields_of, items_of, paging_keys, see
+from toolchef import recipe
+from toolchef.check.model import Api, Slot
+from toolchef.draft.effects import guess_effect
+from toolchef.draft.routes import collections_in, route_of
+from toolchef.draft.view import View, fields_of, is_listing, items_of, paging_keys, see
 from toolchef.draft.words import sentence
+from toolchef.naming import snake
 from toolchef.spec import Operation, Schema, Spec
 
 Data = dict[str, Any]
 
 
 def detail(spec: Spec, operation: Operation) -> Data:
-    view = see(bare_api(spec), operation)
+    view = see(Api(None, "API", spec, recipe.Api.model_construct()), operation)
     lists = is_listing(operation)
     paging = view.paging if lists else None
     required = [name for name, slot in view.arguments.items() if slot.required and not (lists and view.pages_by(slot))]
-    guessed = guess_effect(operation, route_of(operation))
+    guessed = guess_effect(operation, route_of(operation, collections_in(spec)))
     response = operation.response.schema
     return {
         "call": f"{operation.name}({', '.join(f'{name}={name}' for name in required)})",
@@ -44,15 +46,19 @@ def _parameter(view: View, name: str, slot: Slot, required: bool, lists: bool) -
         "in": slot.place,
         "type": _type(slot.schema),
         "required": required,
+        "fields": _inner_names(slot.schema),
         "description": "Filled in when the step has a list key." if pages else sentence(slot.schema.description),
     }
 
 
 def _fields(schema: Schema) -> list[Data]:
     return [
-        {"name": name, "type": _type(each), "fields": list(fields_of(items_of(each) or each))}
-        for name, each in fields_of(schema).items()
+        {"name": name, "type": _type(each), "fields": _inner_names(each)} for name, each in fields_of(schema).items()
     ]
+
+
+def _inner_names(schema: Schema) -> list[str]:
+    return [snake(name) for name in (items_of(schema) or schema).fields]
 
 
 def _type(schema: Schema, depth: int = 0) -> str:

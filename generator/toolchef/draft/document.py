@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from toolchef.draft.connection import Connection
+from toolchef.draft.connection import Connection, product_name
+from toolchef.draft.effects import moves_money
 from toolchef.draft.guesses import Call
 from toolchef.draft.layout import Inline, Noted, comment, to_yaml
 from toolchef.draft.siblings import finder, not_for
 from toolchef.draft.tool import Tool
 from toolchef.draft.view import paging_keys
-from toolchef.draft.words import listed, many, printable
+from toolchef.draft.words import listed, many
 from toolchef.spec import Spec
 
 _HEAD = """\
@@ -44,9 +45,9 @@ class Frame:
 
     def _instructions(self, tools: Sequence[Tool]) -> str:
         nouns = list(dict.fromkeys(many(tool.resource.noun) for tool in tools if tool.kind != "other"))
-        title = printable(self.spec.title).removesuffix(" API")
-        title = title if 0 < len(title) <= 30 else self.name
-        text = f"Works with {listed(nouns[:8])} in {title}." if nouns else f"Works with {title}."
+        product = product_name(self.spec.title)
+        where = f" in {product}" if product else ""
+        text = f"Works with {listed(nouns[:8])}{where}." if nouns else f"Calls the {product or self.name} API."
         if any(tool.kind == "get" and finder(tool, tools) for tool in tools):
             text += " Find or list things first, then pass on what identifies one to read or change it."
         return text
@@ -82,7 +83,8 @@ def _options(call: Call, usual: dict[str, Any]) -> Noted | None:
     reasons = []
     if call.effect:
         keys["effect"] = call.effect
-        reasons.append(f"this {call.view.operation.method} {_EFFECTS[call.effect]}")
+        costs = call.effect == "update" and moves_money(call.view.operation)
+        reasons.append(f"this {call.view.operation.method} {'may move money' if costs else _EFFECTS[call.effect]}")
     paging = _paging(call)
     wire_names = [slot.field.wire_name for slot in call.arguments.values()]
     inherits = bool(usual) and usual.get("param") in (None, *wire_names)
@@ -105,7 +107,8 @@ def _tool(tool: Tool, tools: Sequence[Tool]) -> dict[str, Any]:
     entry: dict[str, Any] = {"description": tool.description, "not_for": not_for(tool, tools)}
     if tool.inputs:
         entry["inputs"] = {name: _input(keys) for name, keys in tool.inputs.items()}
-    hint = f" Look for it with {name}." if (name := finder(tool, tools)) else ""
+    # The only 404 that a delete reports is its parent's.
+    hint = f" Look for it with {name}." if tool.kind != "delete" and (name := finder(tool, tools)) else ""
     entry["steps"] = {name: Noted(_step(keys, hint), tool.guesses.get(name, "")) for name, keys in tool.steps.items()}
     entry["returns"] = {name: True if value == "true" else value for name, value in tool.returns.items()}
     if tool.describe:

@@ -44,13 +44,15 @@ def draft_recipe(source: str, out: Path | None = None, tags: Sequence[str] = (),
     path = out or _default_path(name, source)
     operations = tagged(spec, tags)
     connection = guess_connection(spec)
-    resources = find_resources(connection.api(spec), operations, connection.keys.get("fixed", {}))
-    score_resources(resources)
+    fixed = connection.keys.get("fixed", {})
+    resources = find_resources(connection.api(spec), operations, fixed)
+    score_resources(resources, fixed)
     frame = Frame(name, spec, _reference(source, path), connection)
     tools = _sound_tools(frame, list_tasks(resources), Feeds(resources))
     if not tools:
         message = f"no tool could be drafted from the {len(operations)} operations{' with that tag' if tags else ''}"
-        raise ToolchefError(Diagnostic("nothing-to-draft", message, Span(source), "`toolchef ops SPEC` lists them"))
+        help = "`init` passes over uploads, logins and bulk deletes; find operations with `toolchef ops SPEC`"
+        raise ToolchefError(Diagnostic("nothing-to-draft", message, Span(source), help))
     used = {tag for tool in tools for call in tool.calls for tag in tags_of(call.view.operation)}
     sizes = Counter(tag for operation in spec.operations.values() for tag in tags_of(operation))
     others = [tag for tag in sorted(sizes, key=lambda tag: (-sizes[tag], tag)) if tag not in used]

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from toolchef.draft.arguments import SEARCH
+from toolchef.draft.arguments import SEARCH, filtered_field
 from toolchef.draft.centrality import familiarity, is_container, referent
+from toolchef.draft.envelopes import reach
 from toolchef.draft.guesses import Call
 from toolchef.draft.resources import ID_FIELDS, Resource
 from toolchef.draft.view import fields_of, items_of
@@ -15,7 +16,8 @@ from toolchef.spec import Schema
 
 # Parts that say the most about their whole, best first.
 _TELLING = vocabulary("comment item line message history child file review commit member task version")
-_FEW = vocabulary("label milestone tag category role team project channel group workspace board vpc")
+# There are few of each of these, and their names tell them apart.
+FEW = vocabulary("label milestone tag category role team project channel group workspace board vpc")
 _SUMMARIES = vocabulary("stat statistic summary usage balance")
 
 
@@ -37,6 +39,8 @@ class Lookup:
     resource: Resource
     call: Call
     field: str
+    # Where a row has that field.
+    path: str
     key: str
     # The argument that narrows the listing, if it has one.
     filter: str | None
@@ -53,7 +57,7 @@ class Reference:
 
     def arguments(self, holder: str) -> dict[str, str]:
         value = f"{holder}.{self.field}"
-        return {self.call.required[0]: f"str({value})" if self.as_text else value}
+        return {self.resource.member_arguments(self.call)[0]: f"str({value})" if self.as_text else value}
 
 
 class Feeds:
@@ -71,7 +75,7 @@ class Feeds:
             part.name: part
             for part in reversed(found)
             if (familiarity(part.resource) >= min(1, familiarity(resource)) or part.resource.segment in _SUMMARIES)
-            and part.call.view.endpoint.effect == "read"
+            and part.call.reads
             and not (part.name in own and items_of(own[part.name]))
             and set(part.call.required) <= part.takes.keys()
         }
@@ -102,6 +106,7 @@ class Feeds:
                 and "stream" not in call.arguments
             ):
                 name = many(child.noun.removeprefix(f"{resource.noun}_")) if child.is_plural else child.segment
+                name = name.removeprefix("list_")
                 yield Part(name, call, dict(zip(call.path, get.path, strict=True)), child)
         # An API of the kind `/conversations.history?channel=` nests by name alone.
         keys = [] if get.route.keys else resource.key_arguments(get)
@@ -109,7 +114,7 @@ class Feeds:
             call = other.listing
             beside = call and other.collection[:-1] == resource.collection and keys[0] in call.arguments
             if call and beside and not call.arguments.keys() & {"ts", "id"}:
-                yield Part(other.collection[-1], call, {keys[0]: keys[0]}, other)
+                yield Part(other.collection[-1], call, {keys[0]: keys[0]}, other, f"Guess: `{keys[0]}` takes this id.")
 
     def _filtered(self, resource: Resource, get: Call) -> Iterator[Part]:
         keys = resource.key_arguments(get)
@@ -120,7 +125,10 @@ class Feeds:
             if len(other.collection) > len(resource.collection) + 1:
                 continue
             for name, slot in call.arguments.items():
-                if self._names(name, resource) and slot.schema.kind == get.arguments[keys[0]].schema.kind:
+                if (
+                    self._names(filtered_field(call, name), resource)
+                    and slot.schema.kind == get.arguments[keys[0]].schema.kind
+                ):
                     takes = {**{each: each for each in call.path}, name: keys[0]}
                     yield Part(many(other.noun), call, takes, other, f"Guess: `{name}` takes this id.")
 
@@ -133,7 +141,7 @@ class Feeds:
         """The reads that the spec links to, each argument as a dotted field of the response or `$ARGUMENT`."""
         for link in call.view.operation.links:
             resource, target = self._by_id.get(link.operation_id, (None, None))
-            if resource and target and target is not call and target.view.endpoint.effect == "read":
+            if resource and target and target is not call and target.reads:
                 given = {
                     snake(re.sub(r"^(path|query)\.", "", name)): source
                     for name, expression in link.parameters.items()
@@ -143,19 +151,24 @@ class Feeds:
                     yield resource, target, given
 
     def referred(self, resource: Resource, get: Call) -> Iterator[Reference]:
-        fields = fields_of(get.thing)
+        fields = reach(get.thing)
         for other in self._resources:
             read = other.doing("get")
-            if not read or other is resource or len(read.required) != 1:
+            # Whoever names a thing by way of its parents knows them already.
+            if not read or other in (resource, *resource.ancestors) or not (other.listing or read.route.keys):
                 continue
-            kind = read.arguments[read.required[0]].schema.kind
-            for name, schema in fields.items():
+            keys = other.member_arguments(read)
+            if len(keys) != 1 or set(read.required) - set(keys):
+                continue
+            kind = read.arguments[keys[0]].schema.kind
+            for name, field in fields.items():
+                schema = field.schema
                 # A field that can be expanded into an object is an id unless that is asked for.
                 as_text = kind == "string" and (schema.kind == "integer" or kind in (v.kind for v in schema.variants))
                 fits = kind == schema.kind or as_text
                 embedded = name != other.noun and other.noun in fields
                 if fits and self._names(name, other) and not embedded:
-                    yield Reference(name, other, read, as_text)
+                    yield Reference(field.path, other, read, as_text)
 
     def lookup(self, name: str, schema: Schema, call: Call) -> Lookup | None:
         """For an argument of `call` that takes an id, or a list of them."""
@@ -164,22 +177,27 @@ class Feeds:
             listing = other.listing
             if not listing or not listing.lists or other.lists or listing is call or not self._names(name, other):
                 continue
-            fields = fields_of(listing.thing)
-            key = fields.get(other.key or "")
+            key = fields_of(listing.thing).get(other.key or "")
             named_id = referent(name) != one(name) or wanted.kind == "integer" or " id" in _said(schema)
             if not key or key.kind != wanted.kind or not (named_id or other.segment == name) or wanted.enum:
                 continue
-            if not set(listing.required) <= set(call.path) - {name}:
-                continue
-            search = next((each for each in listing.arguments if SEARCH.fullmatch(each)), None)
-            unpaged = listing.view.paging and listing.view.paging.style == "none"
-            # Without a filter every row is read, which only a short list allows.
-            short = other.segment in _FEW or (unpaged and not other.children)
-            for field in ("email", "name", "title"):
-                narrowing = field if field in listing.arguments else search
-                if field in fields and fields[field].kind == "string" and (narrowing or short):
-                    return Lookup(other, listing, field, other.key or "", narrowing)
+            if set(listing.required) <= set(call.path) - {name} and (found := _way_in(other, listing)):
+                return found
         return None
+
+
+def _way_in(resource: Resource, listing: Call) -> Lookup | None:
+    fields = reach(listing.thing)
+    filters = {filtered_field(listing, name): name for name in listing.arguments}
+    search = next((name for name in listing.arguments if SEARCH.fullmatch(name)), None)
+    unpaged = listing.view.paging and listing.view.paging.style == "none"
+    # Without a filter every row is read, which only a short list allows.
+    short = resource.segment in FEW or (unpaged and not resource.children)
+    for field in ("email", "name", "title", f"{resource.segment}_name"):
+        narrowing = filters.get(field, search)
+        if field in fields and fields[field].schema.kind == "string" and (narrowing or short):
+            return Lookup(resource, listing, words(field)[-1], fields[field].path, resource.key or "", narrowing)
+    return None
 
 
 def _is_subset(part: Part, parts: Mapping[str, Part]) -> bool:

@@ -1,4 +1,4 @@
-"""What a spec leaves open about an operation: what a POST does, where the rows are, and how to get the next page."""
+"""What a spec leaves open about an operation: where its rows or its thing are, and how to get the next page."""
 
 from collections.abc import Container
 from dataclasses import dataclass
@@ -10,19 +10,14 @@ from toolchef.check.model import Api, Effect, Slot
 from toolchef.check.paging_advice import likeliest_paging, likeliest_rows
 from toolchef.check.paging_paths import lists_in
 from toolchef.check.paging_signs import Signs
-from toolchef.draft.routes import Route, route_of, shape_of
-from toolchef.draft.view import View, fields_of, items_of, see
-from toolchef.draft.words import one, vocabulary, words
+from toolchef.draft.effects import guess_effect
+from toolchef.draft.envelopes import Nesting, unwrap
+from toolchef.draft.routes import Route
+from toolchef.draft.view import View, fields_of, is_listing, items_of, see
+from toolchef.draft.words import one, vocabulary
 from toolchef.spec import ANY, Operation, Schema
 
-_ROWS = vocabulary("data items results entries records rows values value hits result")
 _WRAPPERS = vocabulary("data result item record")
-_READING = vocabulary("search query find list scroll count")
-_WRITING = vocabulary(
-    "create delete remove update set add send reset revoke login logout share cancel start stop trigger enable disable"
-)
-# Adding one of these moves money or replaces what was there, so it stays marked as destructive.
-_WEIGHTY = vocabulary("charge refund payout transfer payment topup subscription purchase buy replace upsert merge")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +31,22 @@ class Call:
     lists: bool
     # Paging that the checker could not work out alone.
     paging: dict[str, Any]
-    # The arguments that the recipe gives every operation.
-    fixed: Container[str]
+    # What a tool has to fill in: envelopes are opened, and what the recipe gives every operation is left out.
+    arguments: dict[str, Slot]
+    nesting: dict[str, Nesting]
 
     @property
     def name(self) -> str:
         return self.view.operation.name
 
-    @cached_property
-    def arguments(self) -> dict[str, Slot]:
-        return {name: slot for name, slot in self.view.arguments.items() if name not in self.fixed}
+    @property
+    def reads(self) -> bool:
+        return self.view.endpoint.effect == "read"
+
+    @property
+    def paged_by_hand(self) -> bool:
+        """Whether its page number is inside an object in the query, where no list key can reach it."""
+        return "page" in self.nesting and self.arguments["page"].place == "query"
 
     @cached_property
     def required(self) -> list[str]:
@@ -59,6 +60,14 @@ class Call:
         return [name for name, slot in self.arguments.items() if slot.place == "path"]
 
     @cached_property
+    def body(self) -> list[str]:
+        return [name for name, slot in self.arguments.items() if slot.place == "body"]
+
+    def unwrapped(self, step: str) -> str:
+        """The expression for the thing in a step's value."""
+        return f"{step}.{self.wrapper}" if self.wrapper else step
+
+    @cached_property
     def wrapper(self) -> str | None:
         """The field that holds the thing itself, in a response such as `{"ok": true, "user": {...}}`."""
         fields = fields_of(self.view.operation.response.schema)
@@ -67,7 +76,7 @@ class Call:
         objects = [name for name, each in fields.items() if each.fields or each.kind == "object"]
         own = [one(part) for part in self.route.collection[-1:]]
         known = [name for name in objects if name in (*_WRAPPERS, *own)]
-        identified = [name for name in objects if "id" in fields[name].fields]
+        identified = [name for name in objects if "id" in fields[name].fields and len(fields) < 4]
         return next(iter(known or identified), None)
 
     @cached_property
@@ -79,12 +88,19 @@ class Call:
         return fields_of(response)[self.wrapper] if self.wrapper else response
 
 
-def guess(api: Api, operation: Operation, fixed: Container[str]) -> Call:
-    route = route_of(operation)
+def guess(api: Api, operation: Operation, route: Route, fixed: Container[str]) -> Call:
     effect = guess_effect(operation, route)
     view = see(api, operation, _options(effect, {}))
-    if view.endpoint.effect != "read" or route.role == "get" or not is_listing(operation):
-        return Call(view, route, effect, False, {}, fixed)
+    member = route.role == "get" and (route.keys or not items_of(operation.response.schema))
+    lists = view.endpoint.effect == "read" and not member and is_listing(operation)
+    view, paging = _with_paging(api, view, effect) if lists else (view, {})
+    own = {name: slot for name, slot in view.arguments.items() if name not in fixed}
+    arguments, nesting = unwrap(own, ("data", *map(one, route.collection[-1:])))
+    return Call(view, route, effect, lists and view.paging is not None, paging, arguments, nesting)
+
+
+def _with_paging(api: Api, view: View, effect: Effect | None) -> tuple[View, dict[str, Any]]:
+    operation = view.operation
     page = operation.response.schema
     lists = lists_in(page)
     items = likeliest_rows(view.endpoint, lists) if lists else None
@@ -97,39 +113,9 @@ def guess(api: Api, operation: Operation, fixed: Container[str]) -> Call:
         if paging.get("param") == "after" and {"around", "before"} <= view.arguments.keys():
             paging["param"] = "before"
         view = see(api, operation, _options(effect, paging))
-    return Call(view, route, effect, view.paging is not None, paging, fixed)
+    return view, paging
 
 
 def _options(effect: Effect | None, paging: dict[str, Any]) -> recipe.OperationOptions:
     stated = recipe.Paging.model_construct(**paging) if paging else None
     return recipe.OperationOptions.model_construct(effect=effect, paging=stated)
-
-
-def guess_effect(operation: Operation, route: Route) -> Effect | None:
-    """None where the method says it all."""
-    name = {one(word) for word in words(operation.name)}
-    if operation.method == "GET":
-        said = words(operation.name)
-        return "update" if {said[0], said[-1]} & set(_WRITING) and not name & {"get", "list"} else None
-    if operation.method != "POST":
-        return None
-    if route.role == "delete":
-        return "delete"
-    last = shape_of(operation.path)[-1:]
-    if set(last) & set(_READING) and not name & {*_WRITING, "save", "run", "execute", "sql"}:
-        return "read"
-    adds = route.role == "create" or route.verb == "copy" or "".join(last).startswith(("post_", "create_"))
-    return "create" if adds and not name & set(_WEIGHTY) else "update"
-
-
-def is_listing(operation: Operation) -> bool:
-    """As opposed to one thing that happens to hold a list."""
-    page = operation.response.schema
-    if items_of(page):
-        return True
-    if fields_of(page).keys() & {"id", "sid", "name", "title"}:
-        return False
-    expected = (*_ROWS, *shape_of(operation.path)[-2:])
-    return any(
-        path.rpartition(".")[2] in expected or (row.fields and "." not in path) for path, row in lists_in(page).items()
-    )

@@ -1,8 +1,9 @@
 """Drafts the tools that read: a search, and one thing with its parts."""
 
+import re
 from typing import Any
 
-from toolchef.draft.arguments import SEARCH, filters_of
+from toolchef.draft.arguments import SEARCH, SORT, filters_of
 from toolchef.draft.feeds import Feeds, Part
 from toolchef.draft.filling import Filler, own_type
 from toolchef.draft.guesses import Call
@@ -12,7 +13,6 @@ from toolchef.draft.tool import Tool
 from toolchef.draft.words import listed, many, spoken, with_article
 
 _MOST_PARTS = 3
-_NO_CRITERIA = ("sort", "order", "include_all")
 _CRITERIA = {
     "since": "date",
     "active": "status",
@@ -22,6 +22,7 @@ _CRITERIA = {
     "assigned_by": "assignee",
     "to": "recipient",
 }
+_COMPARISON = re.compile(r"_(pattern|i?contains|like|gte)$")
 _POSITIONS = ("start_cursor", "cursor", "page_token", "page", "offset")
 
 
@@ -29,7 +30,11 @@ def draft_find(tool: Tool, call: Call, feeds: Feeds | None) -> None:
     resource, plural = tool.resource, many(tool.resource.noun)
     given = Filler(tool, feeds).fill(call, filters_of(call))
     scope = [given[name] for name in call.path]
-    filters = [_criterion(name) for name in tool.inputs if name not in scope and not name.startswith(_NO_CRITERIA)]
+    filters = [
+        _criterion(name)
+        for name in tool.inputs
+        if name not in (*scope, "order", "include_all") and not SORT.fullmatch(name)
+    ]
     if not filters:
         tool.name = tool.name.replace("find_", "list_", 1)
     within = f" of {with_article(resource.parent.noun)}" if resource.parent and call.path else ""
@@ -42,11 +47,16 @@ def draft_find(tool: Tool, call: Call, feeds: Feeds | None) -> None:
 
 
 def _criterion(name: str) -> str:
-    return "text" if SEARCH.fullmatch(name) else _CRITERIA.get(name, name)
+    return "text" if SEARCH.fullmatch(name) else _CRITERIA.get(name) or _COMPARISON.sub("", name)
 
 
 def list_rows(tool: Tool, call: Call, given: dict[str, str], name: str) -> None:
-    if call.lists:
+    if call.paged_by_hand:
+        page = tool.input("page", "Which page to return; the first is 0.", default=0)
+        size = tool.limit(spoken(name), 20)
+        guess = "Guess: pages count from 0. The model turns them, because a list key cannot reach into this argument."
+        step = tool.step(name, call, given | {"page": page, "size": size}, guess, take=size if call.lists else None)
+    elif call.lists:
         step = tool.step(name, call, given, take=tool.limit(spoken(name), 20), cursor=True)
     else:
         # The rows cannot be found, so the model has to turn the pages itself.
@@ -65,11 +75,10 @@ def draft_get(tool: Tool, call: Call, feeds: Feeds | None) -> None:
     tool.give(resource.noun, step, call, resource, 14, prose=4000)
     extras = _add_linked(tool, call, step, given, feeds) if feeds else []
     if feeds and not extras:
-        extras = _add_referred(tool, call, f"{step}.{call.wrapper}" if call.wrapper else step, feeds)
+        extras = _add_referred(tool, call, call.unwrapped(step), feeds)
     parts = [part for part in feeds.parts(resource, call) if part.call not in tool.calls] if feeds else []
     extras += _add_parts(tool, parts[: max(0, _MOST_PARTS - len(extras))], given)
-    keys = [given[name].removeprefix(f"{resource.noun}_") for name in resource.key_arguments(call)]
-    by = listed("name" if key in (resource.noun, resource.segment) else key for key in keys)
+    by = key_words(resource, call, given)
     along = f", with its {listed(extras)}" if extras else ""
     tool.description = f"Read the details of one {spoken(resource.noun)} by its {by}{along}."
 
@@ -114,6 +123,12 @@ def _add_linked(tool: Tool, call: Call, step: str, given: dict[str, str], feeds:
         tool.give(name, found, target, other, 6)
         names.append(name)
     return names
+
+
+def key_words(resource: Resource, call: Call, given: dict[str, str]) -> str:
+    """What a member is known by, as in "owner and name"."""
+    keys = [given[name].removeprefix(f"{resource.noun}_") for name in resource.key_arguments(call)]
+    return listed("name" if key in (resource.noun, resource.segment) else key for key in keys)
 
 
 def not_found(resource: Resource, call: Call, given: dict[str, str]) -> str:

@@ -9,9 +9,9 @@ from toolchef.check.model import Api
 from toolchef.diagnostics import ToolchefError
 from toolchef.draft.arguments import filters_of
 from toolchef.draft.guesses import Call, guess
-from toolchef.draft.routes import HOLE, Role, Route, Shape, without_keys
+from toolchef.draft.routes import HOLE, Role, Route, Shape, collections_in, route_of, without_keys
 from toolchef.draft.view import fields_of
-from toolchef.draft.words import one, vocabulary, words
+from toolchef.draft.words import is_plural, one, vocabulary, words
 from toolchef.spec import Operation, Schema
 from toolchef.spec.model import ANY
 
@@ -34,6 +34,10 @@ class Resource:
     @property
     def interest(self) -> float:
         return max(self.score, 0.8 * self.lists.score if self.lists else 0)
+
+    @property
+    def ancestors(self) -> list["Resource"]:
+        return [self.parent, *self.parent.ancestors] if self.parent else []
 
     def doing(self, role: Role) -> Call | None:
         """The plainest operation in that role."""
@@ -58,11 +62,11 @@ class Resource:
 
     @cached_property
     def segment(self) -> str:
-        return one(self.collection[-1].rstrip("_"))
+        return one(self.collection[-1])
 
     @property
     def is_plural(self) -> bool:
-        return self.segment != self.collection[-1].rstrip("_")
+        return is_plural(self.collection[-1])
 
     @cached_property
     def noun(self) -> str:
@@ -81,6 +85,20 @@ class Resource:
         names = (f"{self.segment}_id", self.segment, "id", get.wrapper if get else None)
         own = call.route.role in ("get", "update", "delete", "action", "other")
         return [name for name in names if own and name and name in call.arguments][:1]
+
+    def member_arguments(self, call: Call) -> list[str]:
+        """Those and the ones that say whose member it is."""
+        return list(dict.fromkeys([*call.path, *self.key_arguments(call)]))
+
+    def repeats_key(self, call: Call, name: str) -> bool:
+        """Whether a body field has to say once more which member the path names."""
+        is_key = name.removeprefix("body_") == self.key and self.key in (*ID_FIELDS, f"{self.segment}_id")
+        needed = name in call.required or call.view.operation.method == "PUT"
+        return call.route.keys > 0 and name in call.body and is_key and needed
+
+    def fixes(self, call: Call, name: str) -> bool:
+        """Whether an argument can have only one value."""
+        return self.repeats_key(call, name) or len(call.arguments[name].schema.enum or ()) == 1
 
     def key_field(self, argument: str, schema: Schema) -> str | None:
         """The field of a member that an argument of that name takes."""
@@ -106,10 +124,11 @@ class Resource:
 def find_resources(api: Api, operations: Iterable[Operation], fixed: Container[str]) -> list[Resource]:
     """An operation that is deprecated, or that the spec gets wrong, is passed over."""
     found: dict[Shape, Resource] = {}
+    collections = collections_in(api.spec)
     for operation in operations:
         with suppress(ToolchefError):
             if not operation.deprecated and operation.method not in ("HEAD", "OPTIONS", "TRACE"):
-                call = guess(api, operation, fixed)
+                call = guess(api, operation, route_of(operation, collections), fixed)
                 collection = call.route.collection or ("root",)
                 found.setdefault(collection, Resource(collection)).calls.append(call)
     for collection, resource in found.items():

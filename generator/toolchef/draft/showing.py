@@ -16,8 +16,7 @@ Data = dict[str, Any]
 def look_up(source: str, asked: Sequence[str], tags: Sequence[str], limit: int | None) -> Data:
     """`operation` is there if the words name one, or match only one."""
     spec = load_spec(source)
-    exact = named(spec, asked)
-    found = [exact] if exact else search(tagged(spec, tags), asked)
+    found = named(spec, asked) or search(tagged(spec, tags), asked)
     if asked and not found:
         message = f"no operation matches `{printable(' '.join(asked))}`"
         raise ToolchefError(Diagnostic("no-match", message, Span(source), "give no words to list them all"))
@@ -51,7 +50,7 @@ def as_text(report: Data) -> str:
         (each["name"], f"{each['method']} {each['path']}", "(deprecated) " * each["deprecated"] + each["summary"])
         for each in report["operations"]
     ]
-    lines = _columns(rows, "")
+    lines = _columns(rows, "", 70)
     lines += [printable(f"{route} cannot be read: {why}") for route, why in report.get("unreadable", {}).items()]
     count = f"{len(rows)} of {report['total']} operations" if len(rows) < report["total"] else f"{len(rows)} operations"
     return "\n".join([*lines, "", f"{count}. Give a name to see that one in full."])
@@ -70,7 +69,7 @@ def _detail_lines(found: Data) -> list[str]:
     lines.append(printable(f"Paging: {{{paging}}}" if paging else f"Paging: {next(iter(problem), 'none')}"))
     lines += [f"  {line}" for line in problem[1:] if line.isprintable()]
     parameters = [
-        (each["name"], each["in"] + ", required" * each["required"], each["type"], each["description"])
+        (each["name"], each["in"] + ", required" * each["required"], each["type"], _about(each))
         for each in found["parameters"]
     ]
     lines += ["", "Parameters:" if parameters else "Parameters: none", *_columns(parameters, "  ")]
@@ -79,14 +78,18 @@ def _detail_lines(found: Data) -> list[str]:
 
 
 def _field_lines(fields: list[Data]) -> list[str]:
-    rows = [
-        (each["name"], each["type"], shorten(", ".join(each["fields"]), 100, placeholder=" ...")) for each in fields
-    ]
-    return _columns(rows, "  ")
+    return _columns([(each["name"], each["type"], _about(each)) for each in fields], "  ")
 
 
-def _columns(rows: Sequence[tuple[str, ...]], indent: str) -> list[str]:
+def _about(value: Data) -> str:
+    inner = shorten(", ".join(value["fields"]), 80, placeholder=" ...")
+    return f"{value.get('description', '')} {f'{{{inner}}}' if inner else ''}"
+
+
+def _columns(rows: Sequence[tuple[str, ...]], indent: str, widest: int = 30) -> list[str]:
     """One very long cell does not widen its whole column."""
     cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max((len(cell) for cell in column if len(cell) <= 56), default=0) for column in zip(*cells, strict=True)]
+    widths = [
+        max((len(cell) for cell in column if len(cell) <= widest), default=0) for column in zip(*cells, strict=True)
+    ]
     return [indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]

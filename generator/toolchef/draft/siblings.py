@@ -20,7 +20,7 @@ _MISTAKEN_FOR = {
 def not_for(tool: Tool, tools: Sequence[Tool]) -> str:
     if other := next(_neighbours(tool, tools), None):
         return f"{_purpose(other)}; use {other.name}."
-    if all(call.view.endpoint.effect == "read" for call in tool.calls):
+    if all(call.reads for call in tool.calls):
         return "Making changes; it only reads."
     return "Looking something up; it makes a change."
 

@@ -5,20 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from toolchef.diagnostics import ToolchefError
-from toolchef.draft.arguments import content_of, filters_of
 from toolchef.draft.centrality import familiarity, is_container
 from toolchef.draft.feeds import Feeds
-from toolchef.draft.filling import Filler
 from toolchef.draft.guesses import Call
-from toolchef.draft.reads import draft_find, draft_get, list_rows
+from toolchef.draft.others import draft_other, is_offered, other_name, segments
+from toolchef.draft.reads import draft_find, draft_get
 from toolchef.draft.resources import REMARKS, Resource
-from toolchef.draft.routes import ACTIONS, HOLE, shape_of
+from toolchef.draft.routes import ACTIONS, HOLE
 from toolchef.draft.tool import Tool, Unfit
-from toolchef.draft.words import many, one, spoken, vocabulary, words
-from toolchef.draft.writes import draft_action, draft_create, draft_delete, draft_update, own_words
+from toolchef.draft.updates import draft_update
+from toolchef.draft.words import many, one, words
+from toolchef.draft.writes import draft_action, draft_create, draft_delete
 
 Drafter = Callable[[Tool, Call, Feeds | None], None]
-_VERBS = (*ACTIONS, *vocabulary("search query count post create add set update delete remove run convert check"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +47,11 @@ def list_tasks(resources: list[Resource]) -> list[Task]:
         namesake = resource.noun in nouns and resource.segment not in REMARKS
         with suppress(ToolchefError):
             own = list(_tasks_of(resource, noun, ranked[0].score))
-            own += [_other(resource, call) for call in resource.calls if _stands_alone(call, own, covered)]
+            # Plumbing is left alone, unless it is all that was asked for.
+            if familiarity(resource) >= min(1, familiarity(ranked[0])):
+                own += [_other(resource, call) for call in resource.calls if _stands_alone(call, own, covered)]
             # The same things under another path need no second set of tools.
-            if namesake and resource.schema.origin in covered:
+            if namesake and (resource.schema.origin in covered or familiarity(resource) < 1):
                 own = [task for task in own if task.kind == "other" or task.worth > resource.score]
             tasks += [replace(task, worth=task.worth * (0.75 if namesake else 1)) for task in own]
             if own:
@@ -79,12 +80,12 @@ def _tasks_of(resource: Resource, noun: str, best: float) -> Iterator[Task]:
     writing = 0.7 if settled else 1
     calls = {role: call for role in ("get", "create", "update", "delete") if (call := resource.doing(role))}
     keyed = {role: call for role, call in calls.items() if resource.key_arguments(call)}
-    if (listing := resource.listing) and listing.view.endpoint.effect == "read" and _is_collection(resource):
+    if (listing := resource.listing) and listing.reads and _is_collection(resource):
         found = task(f"find_{many(noun)}", "find", listing, draft_find, 1)
         # This may be the only way to learn the ids of something central.
         only_way = resource.lists and not resource.lists.listing and resource.segment not in REMARKS
         yield replace(found, worth=resource.interest if only_way else found.worth)
-    if (get := keyed.get("get")) and get.view.endpoint.response == "json" and get.view.endpoint.effect == "read":
+    if (get := keyed.get("get")) and get.view.endpoint.response == "json" and get.reads:
         yield task(f"get_{noun}", "get", get, draft_get, 1)
     if (create := calls.get("create")) and _is_collection(resource):
         parent = resource.parent if noun != resource.segment and noun.endswith(resource.segment) else None
@@ -102,8 +103,11 @@ def _tasks_of(resource: Resource, noun: str, best: float) -> Iterator[Task]:
     if "delete" in keyed:
         yield task(f"delete_{noun}", "delete", keyed["delete"], draft_delete, 0.7 * writing**2)
     actions = [call for call in resource.calls if call.route.role == "action" and resource.key_arguments(call)]
-    for rank, call in enumerate(sorted(actions, key=lambda call: ACTIONS.index(call.route.verb))):
-        yield task(f"{call.route.verb}_{noun}", "action", call, draft_action, 0.78 * writing * 0.93**rank)
+    actions.sort(key=lambda call: ("_" in call.route.action, ACTIONS.index(words(call.route.action)[0])))
+    for rank, call in enumerate(actions):
+        verb, *rest = words(call.route.action)
+        name = "_".join([verb, noun, *(word for word in rest if word not in words(noun))])
+        yield task(name, "action", call, draft_action, (0.65 if rest else 0.78) * writing * 0.93**rank)
 
 
 def _is_collection(resource: Resource) -> bool:
@@ -111,50 +115,20 @@ def _is_collection(resource: Resource) -> bool:
 
 
 def _stands_alone(call: Call, drafted: list[Task], covered: set[str]) -> bool:
-    """Whether it is worth a tool although it has no part in a resource's usual tasks."""
-    endpoint, last = call.view.endpoint, shape_of(call.view.operation.path)[-1:]
+    """Whether it does something that no other tool does."""
     if any(task.call is call or task.call.route.role == call.route.role != "other" for task in drafted):
         return False
-    if {call.thing.origin, call.view.operation.response.schema.origin} & covered and not call.lists and last != ("me",):
-        return False
-    if endpoint.effect == "read":
-        return endpoint.response != "content"
-    # A POST that is named like a read would be published as destructive, which helps nobody.
-    return endpoint.operation.method == "POST" and endpoint.effect != "delete" and "get" not in words(call.name)
+    known = {call.thing.origin, call.view.operation.response.schema.origin} & covered
+    return is_offered(call) and not (known and not call.lists and segments(call)[-1] != "me")
 
 
 def _other(resource: Resource, call: Call) -> Task:
-    parts = [part for part in shape_of(call.view.operation.path) if part != HOLE] or ["root"]
-    last, reads = parts[-1].rstrip("_"), call.view.endpoint.effect == "read"
-    outer = one(parts[-2]) if len(parts) > 1 else ""
-    if parts[0] == "search" and outer:
-        name = f"search_{last}"
-    elif words(last)[0] in (*_VERBS, "get", "find", "list"):
-        name = last if "_" in last else f"{last}_{outer or 'content'}"
-    elif reads:
-        owner = f"{resource.parent.noun}_" if resource.parent else ""
-        name = f"get_{owner}{'current_' + outer if last == 'me' else last}"
-    else:
-        name = call.name if words(call.name)[0] in _VERBS else f"submit_{last}"
+    parts = segments(call)
     # A search across everything, or a way to say something, is what an assistant is most often asked for.
-    wanted = (last == "search" and len(parts) < 3) or last in ("post_message", "send_message")
-    worth = (20 if len(parts) == 1 or last != "search" else 5) if wanted else 0.5 * resource.score
-    if parts[0] == "search" and resource.lists:
+    if parts == ["search"] or parts[-1] in ("post_message", "send_message"):
+        worth: float = 20
+    elif parts[0] == "search" and resource.lists:
         worth = 0.85 * resource.lists.score
-    return Task(name, "other", resource, call, _draft_other, worth * min(1, familiarity(resource)) ** 2)
-
-
-def _draft_other(tool: Tool, call: Call, feeds: Feeds | None) -> None:
-    reads = call.view.endpoint.effect == "read"
-    given = Filler(tool, feeds).fill(call, filters_of(call) if reads else content_of(call))
-    tool.description = " ".join(own_words(call)[:2]) or f"{spoken(tool.name).capitalize()}."
-    if not reads and call.view.endpoint.body and len(given) == len(call.path):
-        raise Unfit
-    if call.lists:
-        list_rows(tool, call, given, "results")
-    elif call.view.endpoint.response == "content":
-        tool.step("outcome", call, given)
-        tool.returns = {"done": "true"}
     else:
-        name = "text" if call.view.endpoint.response == "text" else call.wrapper or "result"
-        tool.give(name, tool.step(name, call, given), call, tool.resource, 12, prose=4000)
+        worth = 5 if parts[1:] == ["search"] else 0.5 * resource.score
+    return Task(other_name(resource, call), "other", resource, call, draft_other, worth)

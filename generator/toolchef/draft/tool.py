@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from toolchef.draft.arguments import essentials, simple_variant
+from toolchef.draft.envelopes import literal, wrap
 from toolchef.draft.guesses import Call
 from toolchef.draft.projection import SECRET, is_unix_time, project, written
 from toolchef.draft.resources import Resource
@@ -15,7 +16,7 @@ from toolchef.naming import Namespace, snake
 from toolchef.spec import Schema
 
 _TAKEN = ("item", "each", "settings", "tools", "python", "omit", "null", "true", "false", "cursor", "response")
-_RENAMED = {"from_": "sender", "all": "include_all", "q": "query", "limit": "limit_value"}
+_RENAMED = {"from_": "sender", "all": "include_all", "q": "query", "limit": "limit_value", "item": "item_value"}
 
 
 class Unfit(Exception):
@@ -52,15 +53,17 @@ class Tool:
         rows = items_of(schema)
         if parts := essentials(rows or schema):
             # Models fill in flat inputs best, so the object, or a list of one, is built here.
-            entries = []
+            entries = {}
             for key, part in parts.items():
                 flat = f"{one(name)}_{snake(key)}"
-                entries.append(f"{json.dumps(key)}: {self.ask(flat, part, f'The {spoken(flat)}.', required=True)}")
-            return f"[{{{', '.join(entries)}}}]" if rows else f"{{{', '.join(entries)}}}"
+                entries[key] = self.ask(flat, part, f"The {spoken(flat)}.", required=True)
+            return f"[{literal(entries)}]" if rows else literal(entries)
         keys: dict[str, Any] = dict(simple_variant(schema) or {})
         if not required:
             keys["optional"] = True
-        description = gist(schema.description) or fallback
+        # A list of what each value means says nothing about the argument itself.
+        description = gist(schema.description)
+        description = fallback if not description or (schema.enum and description.startswith("* ")) else description
         if is_unix_time(schema) and "second" not in description:
             description += " In Unix seconds."
         if not required and isinstance(schema.default, str) and schema.default in (schema.enum or ()):
@@ -70,7 +73,7 @@ class Tool:
     def step(self, wanted: str, call: Call, arguments: Mapping[str, str], guess: str = "", **keys: Any) -> str:
         """Keys that are Python keywords end in an underscore."""
         name = self.names.claim(f"{wanted}_found" if wanted in (*self.inputs, *_TAKEN) else wanted)
-        given = ", ".join(f"{argument}={value}" for argument, value in arguments.items())
+        given = ", ".join(f"{argument}={value}" for argument, value in wrap(arguments, call.nesting).items())
         first = {key.rstrip("_"): keys.pop(key) for key in ("if_", "each") if keys.get(key)}
         rest = {key: value for key, value in keys.items() if value is not None}
         self.steps[name] = {**first, "call": f"{call.name}({given})", **rest}
@@ -78,6 +81,9 @@ class Tool:
         if guess:
             self.guesses[name] = guess
         return name
+
+    def check(self, wanted: str, condition: str, message: str) -> None:
+        self.steps[self.names.claim(wanted)] = {"check": condition, "message": message}
 
     def limit(self, what: str, default: int) -> str:
         return self.input("limit", f"How many {what} to return.", default=default, maximum=50)
@@ -88,7 +94,7 @@ class Tool:
         # A part need not repeat whose it is.
         whole = self.resource.noun
         without = (whole, f"{whole}_id") if of is not self.resource and call.lists else ()
-        source = f"{step}.{call.wrapper}" if call.wrapper else step
+        source = call.unwrapped(step)
         # The server's own remarks go under `notes`.
         name = "note_list" if name == "notes" else f"related_{name}" if name in self.returns else name
         chosen = project(call.thing, most, keys=[key] if key else [], without=without, prose=prose)

@@ -1,5 +1,6 @@
 """One operation as the checker sees it."""
 
+import re
 from dataclasses import dataclass
 
 from toolchef import recipe
@@ -7,14 +8,21 @@ from toolchef.check.arguments import paging_slots, supplied_slots
 from toolchef.check.endpoints import make_endpoint
 from toolchef.check.model import Api, Endpoint, Paging, Slot
 from toolchef.check.paging import settle_paging
+from toolchef.check.paging_paths import lists_in
 from toolchef.check.paging_signs import readable
 from toolchef.check.report import Report
 from toolchef.check.slots import argument_names, is_read_only
 from toolchef.diagnostics import Diagnostic, Span, ToolchefError
+from toolchef.draft.routes import shape_of
+from toolchef.draft.words import is_plural, vocabulary
 from toolchef.naming import snake
-from toolchef.spec import Operation, Schema, Spec
+from toolchef.spec import Operation, Schema
 
 _NOWHERE = Span("")
+_ROWS = vocabulary("data items results entries records rows values value hits result content")
+_ABOUT_A_PAGE = re.compile(
+    r"count|total|pag|next|prev|cursor|more|limit|offset|size|meta|link|ok|success|status|message"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +42,6 @@ class View:
     def pages_by(self, slot: Slot) -> bool:
         """Whether a list key fills in this argument."""
         return self.paging is not None and slot in paging_slots(self.endpoint, self.paging)
-
-
-def bare_api(spec: Spec) -> Api:
-    """The API of a recipe that says nothing about it."""
-    return Api(None, "API", spec, recipe.Api.model_construct())
 
 
 def see(api: Api, operation: Operation, options: recipe.OperationOptions | None = None) -> View:
@@ -71,8 +74,24 @@ def items_of(schema: Schema) -> Schema | None:
         return None
 
 
+def is_listing(operation: Operation) -> bool:
+    """As opposed to one thing that happens to hold a list."""
+    page = operation.response.schema
+    if items_of(page):
+        return True
+    fields, ending = fields_of(page), shape_of(operation.path)[-2:]
+    if fields.keys() & {"id", "sid", "name", "title"}:
+        return False
+    besides = [name for name, each in fields.items() if not items_of(each) and not _ABOUT_A_PAGE.search(name)]
+    only_rows = len(besides) < 2 or any(map(is_plural, ending[-1:])) or any("next" in name for name in fields)
+    return any(
+        path.rpartition(".")[2] in (*_ROWS, *ending) or (only_rows and row.fields and "." not in path)
+        for path, row in lists_in(page).items()
+    )
+
+
 def paging_keys(paging: Paging) -> dict[str, str | int]:
     """What a recipe would write to state this paging."""
     keys: dict[str, str | int | None] = {"style": paging.style, "param": paging.param, "next": paging.next}
-    keys |= {"start": paging.start if paging.start != 1 else None, "size": paging.size}
+    keys |= {"start": paging.start, "size": paging.size}
     return {key: value for key, value in keys.items() if value is not None}

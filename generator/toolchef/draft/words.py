@@ -36,9 +36,15 @@ def one(name: str) -> str:
     return head + gap + _IRREGULAR.get(last, singular(last))
 
 
+def is_plural(name: str) -> bool:
+    return one(name) != name
+
+
 def many(noun: str) -> str:
     if noun.endswith(_UNCOUNTED):
         return noun
+    if noun.endswith("person"):
+        return f"{noun.removesuffix('person')}people"
     if noun.endswith("child"):
         return f"{noun}ren"
     if re.search(r"[^aeiou]y$", noun):

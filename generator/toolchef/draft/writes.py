@@ -3,16 +3,17 @@
 import json
 
 from toolchef.draft.arguments import content_of, is_simple
+from toolchef.draft.effects import moves_money
 from toolchef.draft.feeds import Feeds
 from toolchef.draft.filling import Filler
 from toolchef.draft.guesses import Call
 from toolchef.draft.projection import project
-from toolchef.draft.reads import not_found
-from toolchef.draft.resources import Resource, alike
+from toolchef.draft.reads import key_words, not_found
+from toolchef.draft.resources import alike
 from toolchef.draft.routes import ACTIONS
 from toolchef.draft.tool import Tool, Unfit
 from toolchef.draft.view import fields_of
-from toolchef.draft.words import listed, many, one, sentences, spoken, vocabulary, with_article, words
+from toolchef.draft.words import many, one, sentences, spoken, vocabulary, with_article, words
 
 # What a new thing is empty without, and what is often added to one straight away.
 _CONTENTS = vocabulary("item line line_item")
@@ -29,25 +30,24 @@ def draft_create(tool: Tool, call: Call, feeds: Feeds | None) -> None:
         raise Unfit
     step = tool.step(resource.noun, call, given)
     key = resource.key_field(resource.key or "id", call.thing)
-    made = f"{step}.{call.wrapper}.{key}" if call.wrapper else f"{step}.{key}"
+    made = f"{call.unwrapped(step)}.{key}"
     scope = [given[name] for name in call.path]
     member = scope if call.route.keys else [*scope, made] if key else None
     added = _follow_up(tool, call, member) if feeds and member else None
     parent = resource.parent if call.path else None
-    what = with_article(resource.noun)
-    start = (
-        f"Add {with_article(resource.segment)} to {with_article(parent.noun)}"
-        if parent and tool.name.startswith("add_")
-        else None
-    )
-    start = start or f"Create {what}{f' in {with_article(parent.noun)}' if parent else ''}"
+    if parent and tool.name.startswith("add_"):
+        start = f"Add {with_article(resource.segment)} to {with_article(parent.noun)}"
+    else:
+        start = f"Create {with_article(resource.noun)}{f' in {with_article(parent.noun)}' if parent else ''}"
     tool.description = f"{start}{f', and add its {spoken(added)}' if added else ''}."
     # Creating a message may send it, and creating a ticket may buy it.
     if (said := own_words(call)[:1]) and not said[0].startswith(("Creat", "Add")):
         tool.description += f" {said[0]}"
+    if moves_money(call.view.operation):
+        tool.description += " This may move money."
     if not call.route.keys:
         tool.description += " Calling it again may make a second one."
-    _give_outcome(tool, call, step, member, feeds)
+    give_outcome(tool, call, step, member, feeds)
 
 
 def _follow_up(tool: Tool, create: Call, member: list[str]) -> str | None:
@@ -74,36 +74,27 @@ def _follow_up(tool: Tool, create: Call, member: list[str]) -> str | None:
     return None
 
 
-def draft_update(tool: Tool, call: Call, feeds: Feeds | None) -> None:
-    resource, operation = tool.resource, call.view.operation
-    optional = content_of(call)
-    body = call.view.endpoint.body
-    # A PUT of the whole thing would blank every field that the tool does not offer.
-    replaces = operation.method == "PUT" and body is not None and body.schema.origin == resource.schema.origin
-    if replaces or not optional or not feeds:
-        raise Unfit
-    given = Filler(tool, feeds).fill(call, optional)
-    guess = "" if operation.method == "PATCH" else "Guess: fields that are left out keep their values."
-    step = tool.step("updated", call, given, guess, errors={404: not_found(resource, call, given)})
-    changed = [name for name in given if name not in (*call.path, *resource.key_arguments(call))]
-    if not changed:
-        raise Unfit
-    tool.description = f"Change the {listed(changed, 'or')} of an existing {spoken(resource.noun)}."
-    _give_outcome(tool, call, step, _member(resource, call, given), feeds)
-
-
 def draft_action(tool: Tool, call: Call, feeds: Feeds | None) -> None:
     resource = tool.resource
     given = Filler(tool, feeds).fill(call, content_of(call, 3))
-    step = tool.step("outcome", call, given)
-    plain = f"{call.route.verb.capitalize()} one {spoken(resource.noun)} that exists already."
-    said = own_words(call)
-    tool.description = " ".join(said[:2] if len(" ".join(said).split()) > 5 else [plain])
-    _give_outcome(tool, call, step, _member(resource, call, given), feeds)
+    step = tool.step("outcome", call, given, errors={404: not_found(resource, call, given)})
+    verb, *rest = words(call.route.action)
+    said = " ".join(own_words(call)[:2])
+    if len(said.split()) < 3:
+        said = " ".join([verb.capitalize(), with_article(resource.noun), *rest])
+    terse = len(said.split()) <= 5
+    tool.description = f"{said.rstrip('.')}, given its {key_words(resource, call, given)}." if terse else said
+    give_outcome(tool, call, step, [given[name] for name in resource.member_arguments(call)], feeds)
 
 
 def draft_delete(tool: Tool, call: Call, feeds: Feeds | None) -> None:
     given = Filler(tool, feeds).fill(call)
+    parent = tool.resource.parent
+    get, scope = parent and parent.doing("get"), [given[name] for name in call.path[: -call.route.keys or None]]
+    # Otherwise a mistyped parent would pass for a thing that is gone.
+    if feeds and parent and get and get.reads and get.required == get.path and len(get.path) == len(scope):
+        whose = dict(zip(get.path, scope, strict=True))
+        tool.step(parent.noun, get, whose, errors={404: not_found(parent, get, whose)})
     guess = "Guess: 404 means that it is gone. Some APIs also answer so when access is denied."
     step = tool.step("deletion", call, given, guess, allow=[404])
     tool.returns = {"deleted": f"{step} is not null"}
@@ -124,10 +115,6 @@ def own_words(call: Call) -> list[str]:
     return description if direct and len(" ".join(summary).split()) <= 5 else summary
 
 
-def _member(resource: Resource, call: Call, given: dict[str, str]) -> list[str]:
-    return [given[name] for name in dict.fromkeys([*call.path, *resource.key_arguments(call)])]
-
-
 def _await_job(tool: Tool, call: Call, step: str, feeds: Feeds) -> bool:
     """A write that only queues work has not worked until that job has ended."""
     if (get := tool.resource.doing("get")) and alike(call.thing, get.thing):
@@ -146,14 +133,14 @@ def _await_job(tool: Tool, call: Call, step: str, feeds: Feeds) -> bool:
     return False
 
 
-def _give_outcome(tool: Tool, call: Call, step: str, member: list[str] | None, feeds: Feeds | None) -> None:
+def give_outcome(tool: Tool, call: Call, step: str, member: list[str] | None, feeds: Feeds | None) -> None:
     """The write's own answer if that shows the thing, and otherwise the thing as it is read afterwards."""
     resource, get = tool.resource, tool.resource.doing("get")
     if tool.returns or (feeds and _await_job(tool, call, step, feeds)):
         return
-    shows = len(project(call.thing, 7)) > 2
-    wanted = list(dict.fromkeys([*get.path, *resource.key_arguments(get), *get.required])) if get else []
-    if feeds and get and member and len(wanted) == len(member) and get.thing.fields and not shows:
+    shows = len(project(call.thing, 7)) > 2 or (get and get.thing.fields.keys() <= call.thing.fields.keys())
+    wanted = list(dict.fromkeys([*resource.member_arguments(get), *get.required])) if get else []
+    if feeds and get and member and len(wanted) == len(member) and not shows:
         step = tool.step("latest", get, dict(zip(wanted, member, strict=True)), on_error="skip")
         tool.give(resource.noun, step, get, resource, 7)
     elif call.view.endpoint.response == "content":
