@@ -32,6 +32,7 @@ DOCUMENT = spec(
         "DELETE /things/{id}": op("remove", ID, status="204"),
         "POST /things": op("add", body=obj(name=STR), returns=ref("Thing")),
         "GET /codes/{code}": op("coded", param("code", STR | {"pattern": "^AC[0-9]{4}$"}, "path"), returns=obj(id=INT)),
+        "PUT /things/{id}": op("put", ID, body=obj(size=INT | {"minimum": 5}, name=STR | {"minLength": 9})),
         "GET /picky": op(
             "picky",
             param("name", STR | {"pattern": "^shelves/[0-9]+/[a-z]{2}$"}),
@@ -137,6 +138,14 @@ SHAPES = {
         made: {call: add(name="a"), undo: remove(id=made.id)}
         sound: {check: made.flag, message: Unsound.}
     """,
+    "an_object_passed_on_whole": """
+        it: thing(id=1)
+        next: put(id=1, _body=it)
+    """,
+    "an_object_passed_on_with_changes": """
+        it: thing(id=1)
+        next: put(id=1, _body=dict(it, size=it.size + 1))
+    """,
     "never_fits": """
         it: thing(id=1)
         next: {if: it.flag, call: 'coded(code=f"no-{it.code}")'}
@@ -202,7 +211,7 @@ FINDINGS = {
 def test_every_step_is_reached(reports, name):
     assert reports[name].findings == []
     assert reports[name].reached == reports[name].steps
-    assert len(reports[name].steps) == len(re.findall(r"\b(things?|add|remove|coded|picky)\(", SHAPES[name]))
+    assert len(reports[name].steps) == len(re.findall(r"\b(things?|add|remove|coded|picky|put)\(", SHAPES[name]))
 
 
 @pytest.mark.parametrize("name", FINDINGS)

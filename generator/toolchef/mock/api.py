@@ -11,7 +11,9 @@ from unittest.mock import patch
 
 import httpx2
 
-from toolchef.check.model import CheckedRecipe, Endpoint
+from toolchef.check.model import CheckedRecipe, Endpoint, OperationCall
+from toolchef.check.tree import DictLiteral, walk
+from toolchef.check.types import Model
 from toolchef.mock.omissions import omissions
 from toolchef.mock.pages import LINK_MARK, page_of, paging_mark
 from toolchef.mock.server import Generated
@@ -97,9 +99,6 @@ class MockApi(Recorder):
     def _judge(self, site: Site, request: httpx2.Request) -> Verdict:
         call, endpoint = site.call, site.call.endpoint
         passed = {slot.field.wire_name for slot, value in call.arguments if not value.type.absent}
-        paging = (
-            [name.partition(".")[0] for name in (call.paging.param, call.paging.size) if name] if call.paging else []
-        )
         return self._validators[endpoint.api].request(
             endpoint.operation,
             request,
@@ -108,8 +107,21 @@ class MockApi(Recorder):
             waived=[
                 slot.field.wire_name for slot in endpoint.slots if slot.required and slot.field.wire_name not in passed
             ],
-            extra=[*(slot.field.wire_name for slot, _ in call.arguments), *paging, *query_keys(site), LINK_MARK],
+            extra=[*_names_sent(call), *query_keys(site), LINK_MARK],
         )
+
+
+def _names_sent(call: OperationCall) -> Iterator[str]:
+    """All that the recipe asks to be sent, which the spec need not declare."""
+    if call.paging:
+        yield from (name.partition(".")[0] for name in (call.paging.param, call.paging.size) if name)
+    for slot, value in call.arguments:
+        yield slot.field.wire_name
+        if slot.place == "whole body" and not isinstance(value, DictLiteral):
+            # An object that was read and is sent back brings all its fields.
+            yield from (
+                name for each in walk(value) if isinstance(each.type, Model) for name in each.type.schema.fields
+            )
 
 
 def _plain(endpoint: Endpoint, data: Any) -> httpx2.Response:

@@ -9,6 +9,9 @@ from toolchef.mock.store import ANSWERED, Spot, Store
 from toolchef.mock.values import WORD, fits, value_for
 from toolchef.spec import Schema
 
+# An object may require a field of its own kind.
+_DEEPEST = 8
+
 
 def parts_of(cell: Cell, schema: Schema) -> Iterator[tuple[Cell, Schema]]:
     """The values in an argument that can be steered, each with its part of the parameter's schema."""
@@ -16,8 +19,6 @@ def parts_of(cell: Cell, schema: Schema) -> Iterator[tuple[Cell, Schema]]:
         # A value that the recipe chose, such as a setting's default, is judged as it is.
         case Spot() if cell.pliancy == ANSWERED or cell.get() in (WORD, 1, [WORD], [1]):
             yield cell, schema
-            if isinstance(cell.get(), list) and cell.get() and schema.kind == "array":
-                yield from parts_of(cell.row(), schema.items)
         case Derived():
             yield cell, schema
         case Guarded(inner=inner):
@@ -25,7 +26,8 @@ def parts_of(cell: Cell, schema: Schema) -> Iterator[tuple[Cell, Schema]]:
         case Branch(then=then, otherwise=otherwise):
             yield from parts_of(then, schema)
             yield from parts_of(otherwise, schema)
-        case Record(fields):
+        case Record(fields, base):
+            yield from parts_of(base, schema)
             for name, inner in fields.items():
                 yield from parts_of(inner, field_schema(schema, name))
         case Items(items):
@@ -50,13 +52,27 @@ def make_fit(store: Store, cell: Cell, schema: Schema) -> bool:
     if cell.get() is None:
         return True
     for choice in () if is_fit() else _choices(cell.get(), schema):
-        with store.without_settling():
+        with store.on_the_side():
             cell.set(choice)
         if is_fit():
             break
-    if is_fit():
-        store.demands.append(is_fit)
-    return is_fit()
+    if not is_fit():
+        return False
+    store.demands.append(is_fit)
+    outcomes = [make_fit(store, *inner) for inner in _inside(cell, schema)] if isinstance(cell, Spot) else []
+    return all(outcomes)
+
+
+def _inside(spot: Spot, schema: Schema) -> list[tuple[Spot, Schema]]:
+    """The parts of a value that is passed on whole. The recipe does not read them one by one."""
+    value = spot.get()
+    with spot.store.on_the_side():
+        if isinstance(value, list) and value and schema.kind == "array":
+            return [(spot.row(), schema.items)]
+        if not isinstance(value, dict) or len(spot.path) > _DEEPEST:
+            return []
+        owed = {name for name, each in schema.fields.items() if each.required and name in spot.schema.fields}
+        return [(spot.field(name), each.schema) for name, each in schema.fields.items() if name in {*value, *owed}]
 
 
 def _choices(current: Any, schema: Schema) -> Iterator[Any]:

@@ -52,6 +52,9 @@ class Cell:
         return (isinstance(value, int | list) and self.set(type(value)())) or self.set(None)
 
 
+NOTHING = Cell()
+
+
 @dataclass
 class Constant(Cell):
     value: Any
@@ -101,12 +104,14 @@ class Condition(Cell):
 @dataclass
 class Record(Cell):
     fields: Mapping[str, Cell]
+    # The object that gives all other fields.
+    base: Cell = NOTHING
 
     def get(self) -> Any:
-        return {key: cell.get() for key, cell in self.fields.items()}
+        return (self.base.get() or {}) | {key: cell.get() for key, cell in self.fields.items()}
 
     def field(self, key: str) -> Cell:
-        return self.fields.get(key, Cell())
+        return self.fields[key] if key in self.fields else self.base.field(key)
 
 
 @dataclass

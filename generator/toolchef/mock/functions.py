@@ -80,6 +80,8 @@ def conversion(name: str, first: Cell) -> Cell:
             if first.get() == WORD:
                 first.suit(_encoded(WORD))
             return Derived(lambda: base64.b64decode(first.get()).decode(), lambda text: first.set(_encoded(text)))
+        case "decode file":
+            return conversion("b64decode", first)
         case "to_datetime" | "to_date":
             if first.get() == WORD:
                 first.suit(_MOMENT)

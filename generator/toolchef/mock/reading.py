@@ -18,9 +18,9 @@ from toolchef.mock.values import WORD
 
 # Made-up text has no capitals and no spaces, and a list has one row, so these leave a value as it is.
 _HARMLESS = (
-    *("strip", "plain", "list", "sorted", "unique", "sublist", "concatenate", "without absent", "truncate", "excerpt"),
-    *("abs", "round", "as_string", "as_object", "as_list", "removeprefix", "removesuffix", "replace", "substring"),
-    *("need some", "capped", "iterated", "slice_of", "without fields"),
+    *("list", "sorted", "unique", "sublist", "slice_of", "concatenate", "iterated", "need some", "as_list", "as_rows"),
+    *("strip", "truncate", "excerpt", "substring", "removeprefix", "removesuffix", "replace", "as_string"),
+    *("abs", "round", "capped", "plain", "without absent", "without fields", "as_object"),
 )
 
 
@@ -108,7 +108,7 @@ class Scope:
     def _apply(self, name: str, value: Expr, arguments: tuple[Expr, ...]) -> Cell:
         first, *rest = [self.cell(each) for each in arguments] or [Cell()]
         if name in _HARMLESS:
-            if name == "as_list" or isinstance(value.type, ListOf):
+            if name in ("as_list", "as_rows") or isinstance(value.type, ListOf):
                 first.row()
             return first
         if name in OPERATORS:
@@ -125,6 +125,8 @@ class Scope:
             case "join", _:
                 items = rest[0].items if isinstance(rest[0], Items) else [Guarded(rest[0], rest[0].row())]
                 return joined([piece for item in items for piece in (first, item)][1:])
+            case "merged", _ if isinstance(changes := rest[0], Record):
+                return Record(changes.fields, first)
             case "member" | "entry", _:
                 return first.field(key) if isinstance(key := rest[0].get(), str) else first.row()
             case "response", (tree.Name(variable),):

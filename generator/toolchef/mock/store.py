@@ -44,10 +44,11 @@ class Store:
         return False
 
     @contextmanager
-    def without_settling(self) -> Iterator[None]:
-        settled, kept = set(self.settled), set(self.kept)
+    def on_the_side(self) -> Iterator[None]:
+        """What is changed meanwhile does not count as read, and may be changed again."""
+        read, settled, kept = dict(self.read), set(self.settled), set(self.kept)
         yield
-        self.settled, self.kept = settled, kept
+        self.read, self.settled, self.kept = read, settled, kept
 
 
 def dig(data: Any, path: Sequence[Hashable]) -> Any:
