@@ -1,6 +1,7 @@
 """From the arguments that a client sent to the input that a tool, resource or prompt takes."""
 
 import dataclasses
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -18,6 +19,7 @@ from .validation import validate
 
 T = TypeVar("T")
 MOST_PROBLEMS_SHOWN = 25
+CLOCK_KEPT_SECONDS = 86_400
 
 
 def check_arguments(given: Mapping[str, Any] | None, schema: Schema) -> dict[str, Any]:
@@ -68,6 +70,15 @@ def fingerprint(tool: Tool, arguments: object, prefix: str) -> bytes:
             read_cursor(given["cursor"], previous)
             return previous
     return current
+
+
+def clock_of_cursor(tool: Tool, arguments: object, bound_to: bytes) -> int | None:
+    cursor = getattr(arguments, "cursor", None) if tool.paged else None
+    clock = read_cursor(cursor, bound_to).clock if cursor else None
+    # Otherwise a cursor could take a filter such as "the last hour" to any time at all.
+    if clock and abs(time.time() - clock) > CLOCK_KEPT_SECONDS:
+        raise ToolError("The cursor has expired. Leave it out to start again.")
+    return clock
 
 
 def _field_names(cls: Any) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Request bodies, by media type."""
 
-import re
+import mimetypes
 import secrets
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatch
@@ -8,19 +8,12 @@ from urllib.parse import unquote
 
 import httpx2
 
+from .files import BYTES, bytes_of, recognised_type
 from .jsondata import NULL, Blob, Json
 from .request import Body, Part, Styled, bare, entries
 from .styles import as_text, json_text, outgoing, query_text
 
-_BYTES = "application/octet-stream"
 _JSON = "application/json"
-_SIGNATURES = {
-    "image/png": b"\x89PNG",
-    "image/jpeg": b"\xff\xd8\xff",
-    "image/gif": b"GIF8[79]a",
-    "image/webp": b"RIFF....WEBP",
-    "application/pdf": b"%PDF-",
-}
 
 
 def essence(media_type: str) -> str:
@@ -51,15 +44,15 @@ def _file_type(content: object, allowed: str | None) -> str:
     choices = [choice.strip() for choice in (allowed or "*/*").split(",")]
     own = content.media_type if isinstance(content, Blob) else None
     if isinstance(content, bytes):
-        own = next((name for name, start in _SIGNATURES.items() if re.match(start, content, re.DOTALL)), None)
+        own = recognised_type(content)
     if own and any(fnmatch(own, choice) for choice in choices):
         return own
-    return next((choice for choice in choices if "*" not in choice), _BYTES)
+    return next((choice for choice in choices if "*" not in choice), BYTES)
 
 
 def _content(value: object, media_type: str | None) -> bytes:
     if isinstance(value, bytes | Blob):
-        return value.data if isinstance(value, Blob) else value
+        return bytes_of(value)
     data = outgoing(value)
     return (json_text(data) if media_type and is_json(media_type) else as_text(data)).encode()
 
@@ -99,7 +92,10 @@ def _parts(name: str, field: object) -> Iterator[tuple[str | None, bytes, str | 
     repeats = isinstance(value, list) and (part.file or not (declared and is_json(declared)))
     for item in value if repeats and isinstance(value, list) else [value]:
         if isinstance(item, bytes | Blob) or (part.file and isinstance(item, str)):
-            yield name, _content(item, None), _file_type(item, part.content_type)
+            kind = _file_type(item, part.content_type)
+            # Many APIs tell what a file is by its extension.
+            extension = "" if kind == BYTES else mimetypes.guess_extension(essence(kind)) or ""
+            yield (isinstance(item, Blob) and item.name) or name + extension, _content(item, None), kind
         else:
             media_type = declared or (_JSON if isinstance(outgoing(item), dict | list) else None)
             yield None, _content(item, media_type), media_type

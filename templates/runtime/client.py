@@ -1,20 +1,24 @@
 """The entry point for requests: one Session per server, and one Client per API."""
 
+from itertools import islice
 from typing import Self
 
 import httpx2
 
+from .auth import callers_token, token_has_no_place
 from .call import Write, current_call, current_step
 from .connections import Connections
 from .delivery import Delivery
 from .errors import ApiError, Remedy, ToolError
-from .jsondata import Json, dig, identifying
+from .jsondata import dig, identifying, members
 from .oauth import Grants
-from .refusals import shorten
+from .refusals import reported
 from .reply import Reply
 from .request import Request
-from .styles import outgoing
+from .styles import as_text, outgoing
 from .upstream import Upstream
+
+_MOST_INNER_IDS = 6
 
 
 class Session:
@@ -51,6 +55,10 @@ class Client:
                 f"Set one for each API instead, such as {self.upstream.prefix}_TOKEN_HEADER."
             )
             raise ToolError(message, Remedy.ASK_OPERATOR)
+        if session.auth and callers_token(self.upstream.prefix):
+            raise token_has_no_place(self.upstream.prefix)
+        if request.is_write and call.read_only:
+            raise ToolError("This tool is marked read-only, so its write was not sent.", Remedy.ASK_OPERATOR)
         delivery = Delivery(self.upstream, request, session.connections, session.grants, session.auth)
         try:
             reply = Reply(await delivery.run(link), request.is_write)
@@ -62,10 +70,9 @@ class Client:
                     raise _unknown_outcome(error) from None
             raise
         if self.upstream.failure and reply.peek() is not None and (failure := self.upstream.failure(reply.peek())):
-            message = f"The API reported a failure: {shorten(failure.message).removesuffix('.') or 'no reason given'}."
-            raise ApiError(message, Remedy.FIX_CALL, reply.answer.status, failure.code)
+            raise reported(failure, reply.answer.status)
         if request.is_write:
-            call.writes.append(Write(current_step.get(), _ids(request, reply.peek())))
+            call.writes.append(Write(current_step.get(), _ids(request, reply)))
         return reply
 
 
@@ -76,8 +83,21 @@ def _unknown_outcome(error: ToolError) -> ToolError:
     return ToolError(message, Remedy.LOOK_FIRST)
 
 
-def _ids(request: Request, response: Json) -> dict[str, object]:
+def _ids(request: Request, reply: Reply | None) -> dict[str, object]:
     ids = {name: outgoing(value) for name, value in request.path.items()}
-    for name, value in (identifying(response) or identifying(dig(response, "data"))).items():
+    for name, value in (_made(reply) if reply else {}).items():
         ids[name if ids.get(name, value) == value else f"response {name}"] = value
-    return ids
+    unsealed = current_call.get().unsealed
+    return {name: unsealed.get(as_text(value), value) for name, value in ids.items()}
+
+
+def _made(reply: Reply) -> dict[str, object]:
+    """What identifies the thing in a response: its own fields, those of an object in it, or where it is said to be."""
+    data = reply.peek()
+    if own := identifying(data) or identifying(dig(data, "data")):
+        return own
+    inner = (
+        (f"{holder}.{name}", value) for holder, part in members(data) or () for name, value in identifying(part).items()
+    )
+    location = reply.answer.headers.get("Location", "").partition("?")[0].rstrip("/").rpartition("/")[2]
+    return dict(islice(inner, _MOST_INNER_IDS)) or ({"location": location[:100]} if location else {})

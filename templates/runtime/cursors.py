@@ -31,6 +31,8 @@ class Position:
     page_before: int = 0
     row_before: int = 0
     trail: tuple[int, ...] = ()
+    # The first call's `now()`, if it used it. A filter that moved with the clock would shift the rows.
+    clock: int | None = None
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def bad_cursor() -> ToolError:
 def write_cursor(position: Position, fingerprint: bytes) -> str:
     digests = (position.page_before, position.row_before, *position.trail)
     payload = struct.pack(f"!B{len(digests)}I", len(digests), *digests)
-    payload += to_json([position.token, position.skip, position.seen, position.size])
+    payload += to_json([position.token, position.skip, position.seen, position.size, *filter(None, [position.clock])])
     check = hmac.digest(fingerprint, payload, "sha256")[:_CHECK_BYTES]
     return base64.urlsafe_b64encode(check + payload).decode().rstrip("=")
 
@@ -69,11 +71,11 @@ def read_cursor(text: str, fingerprint: bytes) -> Position:
         payload = base64.urlsafe_b64decode(text + "==")[_CHECK_BYTES:]
         layout = struct.Struct(f"!x{payload[0]}I")
         page_before, row_before, *trail = layout.unpack_from(payload)
-        token, skip, seen, size = from_json(payload[layout.size :], allow_inf_nan=False)
+        token, skip, seen, size, *clock = from_json(payload[layout.size :], allow_inf_nan=False)
     except (ValueError, TypeError, IndexError, struct.error):
         raise bad_cursor() from None
-    position = Position(token, skip, seen, size, page_before, row_before, tuple(trail))
-    counts_fit = all(type(count) is int and 0 <= count < 2**53 for count in (skip, seen, size))
+    position = Position(token, skip, seen, size, page_before, row_before, tuple(trail), next(iter(clock), None))
+    counts_fit = all(type(count) is int and 0 <= count < 2**53 for count in (skip, seen, size, *clock))
     if not counts_fit or not hmac.compare_digest(write_cursor(position, fingerprint).encode(), text.encode()):
         raise bad_cursor()
     return position

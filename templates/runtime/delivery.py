@@ -1,7 +1,6 @@
 """Seeing one request through: its login, its redirects and its retries."""
 
-import asyncio
-import random
+import re
 from dataclasses import replace
 
 import httpx2
@@ -12,14 +11,14 @@ from .call import current_call
 from .connections import Answer, Connections
 from .errors import ApiError, Remedy, ToolError
 from .oauth import Grants
-from .refusals import refusal, retry_after
+from .refusals import refusal
 from .reply import Reply
 from .request import Request
+from .retries import waited_to_retry
 from .upstream import Message, Upstream, pairs_without, resolve, with_query
 
-RETRIES = 2
-FIRST_BACKOFF_SECONDS = 0.25
 _MOST_REDIRECTS = 5
+_SIGN_IN = re.compile(r"(^|/)(log_?in|sign[-_]?in|sso)(\.\w+)?/?$", re.IGNORECASE)
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 _tracer = trace.get_tracer(__name__)
@@ -58,7 +57,10 @@ class Delivery:
         raise ApiError("The API's redirects go on without end.", Remedy.ASK_OPERATOR, answer.status)
 
     async def _see_outcome(self, message: Message, answer: Answer) -> Answer:
-        """A 303 says that the write was made, and where to read about it."""
+        """A 303 says that the write was made, and where to read about it, unless it only turns a visitor away."""
+        if _SIGN_IN.search(answer.headers.get("Location", "").partition("?")[0]):
+            self.in_doubt = True
+            raise ApiError("The API answered a write with a redirect to its sign-in page.", Remedy.LOOK_FIRST, 303)
         self._writing = False
         try:
             return await self._follow(self._redirected(message, answer))
@@ -126,20 +128,10 @@ class Delivery:
                 for grant in self._grants:
                     grant.refused(self._credentials)
                 continue
-            if retries == RETRIES or not self._may_retry(answer):
-                return answer
-            backoff = FIRST_BACKOFF_SECONDS * 2**retries * random.uniform(0.5, 1)
-            wait = max(retry_after(answer) or 0, backoff)
-            if wait >= self._call.seconds_left or self._call.requests_made >= self._call.limits.requests:
+            repeatable = not self._writing or bool(self._request.idempotency_header)
+            if not await waited_to_retry(answer, retries, repeatable=repeatable):
                 return answer
             retries += 1
-            await asyncio.sleep(wait)
-
-    def _may_retry(self, answer: Answer) -> bool:
-        if answer.status == 429 or (answer.transient and not answer.sent):
-            return True
-        repeatable = not self._writing or bool(self._request.idempotency_header)
-        return repeatable and (answer.status in (502, 503, 504) or (answer.transient and answer.status < 300))
 
     async def _attempt(self, message: Message) -> Answer:
         async with self._call.slots:

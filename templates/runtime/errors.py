@@ -1,6 +1,11 @@
 """Failures that the model may read. The text of any other exception never leaves the process."""
 
+from collections.abc import Callable
 from enum import Enum
+from typing import TypeAlias
+
+# A recipe's message. One that runs the recipe's own Python comes as a function, to be run only if it is needed.
+Text: TypeAlias = str | Callable[[], str]
 
 
 class Remedy(Enum):
@@ -37,3 +42,15 @@ class ApiError(ToolError):
 
 class BudgetSpent(ToolError):
     """The call has used all its requests or all its time."""
+
+    def __init__(self, limit: str, remedy: Remedy = Remedy.FIX_CALL) -> None:
+        self.reason = f"This call reached its limit of {limit}."
+        super().__init__(f"{self.reason} Ask for less.", remedy)
+
+
+def worded(text: Text) -> str:
+    return text if isinstance(text, str) else text()
+
+
+def counted(number: float, unit: str) -> str:
+    return f"{number:.10g} {unit}{'' if number == 1 else 's'}"

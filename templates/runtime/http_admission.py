@@ -14,6 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .definitions import Tool
+from .errors import counted
 from .http_settings import HttpSettings
 from .inbound import IDENTITY, Identity
 
@@ -111,7 +112,7 @@ class Admission:
             status, reason = 429, f"The rate limit is {self._settings.rate_limit} calls a minute"
         else:
             return None
-        text = f"{reason}, so nothing was done. Try again in {wait} second{'' if wait == 1 else 's'}."
+        text = f"{reason}, so nothing was done. Try again in {counted(wait, 'second')}."
         return _refusal(message, status, text, {"Retry-After": str(wait)})
 
 

@@ -22,7 +22,8 @@ class Paging:
     _: KW_ONLY
     # `param` and `size` are in the query, or are dotted paths in the body if `in_body` lists them.
     param: str | None = None
-    start: int = 1
+    # Unless given, pages count from 1 and offsets from 0.
+    start: int | None = None
     # `next`, `items`, `total` and `has_more` are dotted paths or "header.NAME"; `next` may be "item.FIELD" too.
     next: str | None = None
     items: str | None = None
@@ -74,6 +75,8 @@ class Paging:
             rows = lists[0] if len(lists) == 1 else body if lists or None not in body.values() else None
         if isinstance(rows, list):
             return rows
+        if rows is None and (dig(body, "error") or dig(body, "errors")):
+            raise ToolError("The API sent an error where a list of rows was expected.", Remedy.ASK_OPERATOR)
         if rows is None or rows == {}:
             return []
         raise ToolError(f"The API sent {describe(rows)} where a list of rows was expected.", Remedy.ASK_OPERATOR)

@@ -1,5 +1,6 @@
 """A successful response, read in the way that its operation calls for."""
 
+import codecs
 import json
 import re
 from functools import cached_property
@@ -12,6 +13,7 @@ from .bodies import essence, is_json
 from .call import current_call
 from .connections import Answer
 from .errors import Remedy, ToolError
+from .files import BYTES
 from .jsondata import Blob, Json
 from .leniency import describe
 from .model import Model, reader
@@ -20,20 +22,26 @@ M = TypeVar("M", bound=Model)
 T = TypeVar("T")
 
 _NOT_JSON = object()
-_BYTES = "application/octet-stream"
 _UNREAD = "A write succeeded, but the API's response to it could not be read."
 _UNPRINTABLE = re.compile(r"\x00|\ufffd.{0,8}\ufffd", re.DOTALL)
-_TEXTUAL = re.compile(r"text/.+|application/(.+[-+])?(xml|yaml|toml|javascript|ndjson|jsonl|sql|csv|urlencoded)")
+_TEXTUAL = re.compile(r"text/.+|.+[+/]xml|application/(.+[-+])?(yaml|toml|javascript|ndjson|jsonl|sql|csv|urlencoded)")
 
 
 def decode_text(answer: Answer) -> str:
     content_type = {b"Content-Type": answer.headers.get("Content-Type", "").encode()}
-    charset = httpx2.Response(200, headers=content_type).charset_encoding or "utf-8"
+    charset = httpx2.Response(200, headers=content_type).charset_encoding
+    if charset is None and answer.content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        charset = "utf-16"
     try:
-        text = answer.content.decode(charset, errors="replace")
+        text = answer.content.decode(charset or "utf-8", errors="replace")
     except (LookupError, ValueError):
         text = answer.content.decode(errors="replace")
     return text.removeprefix("\ufeff")
+
+
+def _note_damage(text: str, answer: Answer) -> None:
+    if text.count("\ufffd") > answer.content.count("\ufffd".encode()):
+        current_call.get().note("The API sent text in an unknown encoding. What could not be read shows as \ufffd.")
 
 
 def parse_json(answer: Answer) -> Json:
@@ -46,7 +54,9 @@ def parse_json(answer: Answer) -> Json:
         pass
     try:
         # The slow way takes other encodings, raw control characters, halves of surrogate pairs, and NaN as null.
-        data = json.loads(decode_text(answer), strict=False, parse_constant=lambda _: None)
+        text = decode_text(answer)
+        data = json.loads(text, strict=False, parse_constant=lambda _: None)
+        _note_damage(text, answer)
         return from_json(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError):
         return _NOT_JSON
@@ -79,6 +89,8 @@ class Reply:
         if is_json(self._media_type) and not self.answer.content.lstrip().startswith(b"<"):
             raise ToolError("The API's response is cut off or is not valid JSON.", Remedy.TRY_LATER)
         message = "The API sent something other than JSON, such as a sign-in page. Its address or login may be wrong."
+        if self._media_type and "html" not in self._media_type:
+            message += " If it never sends JSON here, the recipe must state the operation's `response`."
         raise ToolError(message, Remedy.ASK_OPERATOR)
 
     def model(self, cls: type[M]) -> M:
@@ -110,17 +122,20 @@ class Reply:
     def text(self) -> str:
         """The body's text, where text is needed."""
         if self._is_text() or not self.answer.content:
-            return decode_text(self.answer)
+            text = decode_text(self.answer)
+            _note_damage(text, self.answer)
+            return text
         if self._write:
             current_call.get().note(_UNREAD)
             return ""
         raise ToolError("The API sent a binary file where text was expected.", Remedy.ASK_OPERATOR)
 
-    def content(self, expected: str = "bytes") -> Json:
+    def content(self, expected: str | None = None) -> Json:
         """JSON data, text or a Blob, by the response's own type. `expected`, which the spec gives, settles doubts."""
         label, content = self._media_type, self.answer.content
         if not content:
-            return "" if expected == "text" and self.answer.status == 200 else self.json()
+            is_download = expected == "bytes" and not self._write
+            return "" if self.answer.status == 200 and (expected == "text" or is_download) else self.json()
         may_be_json = is_json(label) or not label
         if expected == "json" and (may_be_json or "html" in label or self._parsed is not _NOT_JSON):
             return self.json()
@@ -128,10 +143,10 @@ class Reply:
             return self.json()
         if _TEXTUAL.fullmatch(label) or ((may_be_json or expected == "text") and self._is_text()):
             return self.text()
-        return Blob(_BYTES if may_be_json else label, content)
+        return Blob(BYTES if may_be_json else label, content)
 
     def _is_text(self) -> bool:
-        if _TEXTUAL.fullmatch(self._media_type) or self._media_type.endswith("+xml"):
+        if _TEXTUAL.fullmatch(self._media_type):
             return True
         is_media = self._media_type.startswith(("image/", "audio/", "video/", "application/pdf"))
         return not is_media and not _UNPRINTABLE.search(decode_text(self.answer))

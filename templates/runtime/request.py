@@ -1,12 +1,10 @@
 """A request as generated code describes it. In all of it, None means "leave out" and NULL means JSON null."""
 
-import base64
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TypeVar, overload
+from typing import TypeVar
 
 from .auth import Security
-from .errors import ToolError
 
 T = TypeVar("T")
 
@@ -80,24 +78,3 @@ def entries(values: Mapping[str, object]) -> dict[str, object] | None:
 def elements(*values: T | None) -> list[T] | None:
     """The values that are present, or None if there is none."""
     return [value for value in values if value is not None] or None
-
-
-@overload
-def file_content(text: str, encoding: str | None) -> bytes: ...
-@overload
-def file_content(text: str | None, encoding: str | None) -> bytes | None: ...
-@overload
-def file_content(text: object, encoding: str | None) -> object: ...
-def file_content(text: object, encoding: str | None) -> object:
-    """The bytes of a file, or of each in a list, that was given as "text" or as "base64"."""
-    if isinstance(text, list):
-        return [file_content(item, encoding) for item in text]
-    if not isinstance(text, str):
-        return text
-    if encoding != "base64":
-        return text.encode(errors="replace")
-    digits = "".join(text.split()).rstrip("=")
-    try:
-        return base64.b64decode(digits + "=" * (-len(digits) % 4), altchars="-_", validate=True)
-    except ValueError:
-        raise ToolError('The file is not valid base64. Encode it, or give its encoding as "text".') from None

@@ -10,9 +10,11 @@ from mcp import MCPError
 from mcp.server import CacheHint, Server, ServerRequestContext
 from mcp.server.caching import CACHEABLE_METHODS
 
-from .arguments import fingerprint, tool_input
+from .arguments import clock_of_cursor, fingerprint, tool_input
+from .auth import choose_schemes
+from .call import Call
 from .client import Session
-from .confirmation import Unanswered
+from .confirmation import Unanswered, clock_when_asked
 from .definitions import ApiT, Schema, Service, Tool
 from .environment import setting
 from .errors import ToolError
@@ -61,6 +63,7 @@ class ServiceServer(Server[Any]):
         self.middleware = with_errors_withheld(self.middleware)
         self.service = service
         self.tools = tools
+        self._has_own_auth = auth is not None
         self.cache_lists("public")
 
     def cache_lists(self, scope: Literal["public", "private"]) -> None:
@@ -82,9 +85,7 @@ class ServiceServer(Server[Any]):
             inbound.params = params
             try:
                 with contained():
-                    arguments = tool_input(tool, params.arguments)
-                    require(tool.needs)
-                    inbound.call.fingerprint = fingerprint(tool, arguments, self.service.prefix)
+                    arguments = self._begin(tool, params, inbound.call)
                     result = tool_result(tool, await tool.run(context.lifespan_context, arguments), inbound)
             except Unanswered as question:
                 inbound.outcome = "input_required"
@@ -95,6 +96,17 @@ class ServiceServer(Server[Any]):
                 return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
             inbound.outcome = "ok"
             return result
+
+    def _begin(self, tool: Tool, params: types.CallToolRequestParams, call: Call) -> object:
+        """The tool's input, once all is checked that can be before a request."""
+        arguments = tool_input(tool, params.arguments)
+        require(tool.needs)
+        for prefix, security in () if self._has_own_auth else tool.logins:
+            choose_schemes(security, prefix)
+        call.read_only = tool.read_only
+        call.fingerprint = fingerprint(tool, arguments, self.service.prefix)
+        call.clock = clock_when_asked(params) or clock_of_cursor(tool, arguments, call.fingerprint)
+        return arguments
 
     def _find(self, name: str) -> Tool:
         prefix = self.service.prefix

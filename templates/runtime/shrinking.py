@@ -81,33 +81,27 @@ class Shrinker:
         rows: Any = data
         for key in path or ():
             rows = rows.get(key) if isinstance(rows, dict) else None
-        if not path or not isinstance(rows, list) or len(rows) < 2 or self.call.cursor_after is None:
+        if not path or not isinstance(rows, list) or not rows or self.call.cursor_after is None:
             return None
 
-        def with_rows(count: int) -> Data:
-            note = f"Only the first {count} of {len(rows)} rows fit. Pass nextCursor for the rest."
-            return self._finish(_replaced(data, path, rows[:count]), [*notes, note], self._cursor(count))
+        def giving(kept: list[Any], *more_notes: str) -> Data:
+            note = f"Only the first {len(kept)} of {len(rows)} rows fit. Pass nextCursor for the rest."
+            told = [*notes, *more_notes, *([note] if len(kept) < len(rows) else [])]
+            return self._finish(_replaced(data, path, kept), told, self._cursor(len(kept)))
 
-        return self._largest(with_rows, 1, len(rows) - 1)
+        def with_first_row_cut(count: int) -> Data:
+            row, note = _cut_items(rows[0], count, objects_too=False, path=".".join(("", *path)))
+            return giving([row], note)
+
+        # A row that is too large by itself must not stand in the way of those after it.
+        return self._largest(lambda count: giving(rows[:count]), 1, len(rows) - 1) or self._largest(
+            with_first_row_cut, 1
+        )
 
     def _cut(self, data: Data, notes: list[str], objects_too: bool, count: int) -> Data:
-        """Keep the first `count` items of every list and, as a last resort, of every object."""
-        sizes: dict[str, int] = {}
-
-        def visit(value: Any, path: str) -> Any:
-            if not isinstance(value, list | dict):
-                return value
-            kept = count if objects_too or isinstance(value, list) else len(value)
-            if len(value) > kept:
-                sizes[path] = max(len(value), sizes.get(path, 0))
-            if isinstance(value, list):
-                return [visit(item, path) for item in value[:kept]]
-            return {key: visit(value[key], f"{path}.{key}") for key in list(value)[:kept]}
-
-        cut = visit(data, "")
-        places = ", ".join(f"`{path[1:80] or 'the result'}` had {size}" for path, size in list(sizes.items())[:3])
+        cut, note = _cut_items(data, count, objects_too=objects_too)
         advice = "There is no nextCursor, since it could skip rows: lower the limit." if self.paged else "Ask for less."
-        return self._finish(cut, [*notes, f"Too large, so cut to the first {count} items ({places}). {advice}"], None)
+        return self._finish(cut, [*notes, f"{note} {advice}"], None)
 
     def _cursor(self, rows: int | None) -> str | None:
         return self.call.cursor_after(rows) if self.paged and self.call.cursor_after else None
@@ -125,3 +119,22 @@ class Shrinker:
 
 def _replaced(data: Data, path: Sequence[str], value: object) -> Data:
     return {**data, path[0]: _replaced(data[path[0]], path[1:], value) if path[1:] else value}
+
+
+def _cut_items(data: Any, count: int, *, objects_too: bool, path: str = "") -> tuple[Any, str]:
+    """The first `count` items of every list and, as a last resort, of every object; and a note that says so."""
+    sizes: dict[str, int] = {}
+
+    def visit(value: Any, path: str) -> Any:
+        if not isinstance(value, list | dict):
+            return value
+        kept = count if objects_too or isinstance(value, list) else len(value)
+        if len(value) > kept:
+            sizes[path] = max(len(value), sizes.get(path, 0))
+        if isinstance(value, list):
+            return [visit(item, path) for item in value[:kept]]
+        return {key: visit(value[key], f"{path}.{key}") for key in list(value)[:kept]}
+
+    cut = visit(data, path)
+    places = ", ".join(f"`{place[1:80] or 'the result'}` had {size}" for place, size in list(sizes.items())[:3])
+    return cut, f"Too large, so cut to the first {count} items ({places})."

@@ -10,6 +10,7 @@ from .ordering import in_order
 
 T = TypeVar("T")
 U = TypeVar("U")
+Listed = TypeVar("Listed", bound=Sequence[object])
 
 
 def need(value: T | None, expression: str) -> T:
@@ -18,6 +19,13 @@ def need(value: T | None, expression: str) -> T:
         message = f"The API gave no value for `{expression}`, so the step that needs it was not run."
         raise ToolError(message, Remedy.LOOK_FIRST)
     return value
+
+
+def need_some(values: Listed | None, expression: str) -> Listed:
+    """A list for a query, where an empty one could only be spelled by leaving the filter out."""
+    if not values:
+        raise ToolError(f"`{expression}` is empty, so the step that filters by it was not run.", Remedy.LOOK_FIRST)
+    return values
 
 
 def maybe(value: T | None, then: Callable[[T], U | None]) -> U | None:

@@ -80,7 +80,7 @@ def test_a_wrong_step_is_reported_once_and_kept(tmp_path, step, code, at, broken
 @pytest.mark.parametrize(
     ("lines", "code", "at"),
     [
-        ("  paging: {style: offset, start: 1}", "conflicting-keys", "start"),
+        ("  paging: {style: link, start: 1}", "conflicting-keys", "start"),
         ("  auth: {header: A, query: b}", "conflicting-keys", "query"),
         ("  auth: beare", "wrong-type", "beare"),
         ("  headers: {Bad Name: x}", "invalid-value", "Bad Name"),

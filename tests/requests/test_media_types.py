@@ -135,7 +135,7 @@ def test_files_are_sent_from_text_or_base64_after_the_other_parts(server):
     parts = message_from_bytes(head + request.content).get_payload()
     assert [(part.get_filename(), part.get_content_type(), part.get_payload(decode=True)) for part in parts] == [
         (None, JSON, b'{"a":1}'),
-        ("avatar", "image/png", PNG),
+        ("avatar.png", "image/png", PNG),
         ("either", "application/octet-stream", b"a"),
         ("pages", "application/octet-stream", b"/etc/hostname"),
         ("pages", "application/octet-stream", b"b"),

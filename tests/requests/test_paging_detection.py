@@ -47,7 +47,13 @@ def odd(**extensions):
     [
         (listing(), Paging("none")),
         (listing(LIMIT), Paging("none")),
+        (listing(param("limit", INT | {"maximum": 80})), Paging("none", size="limit", page_size=80, max_size=80)),
+        (listing(param("size", INT | {"maximum": 80}), param("max", INT)), Paging("none")),
         (listing(param("since"), param("before")), Paging("none")),
+        (listing(param("startIndex", INT | {"minimum": 1})), Paging("offset", "startIndex", start=1)),
+        (listing(param("start", INT), param("rows", INT)), Paging("offset", "start", size="rows")),
+        (listing(param("first", INT), param("max", INT)), Paging("offset", "first", size="max")),
+        (listing(param("p", INT), param("ps", INT)), Paging("page", "p", size="ps")),
         (listing(PAGE, param("perPage", INT | {"maximum": 80})), Paging("page", "page", size="perPage", max_size=80)),
         (listing(param("page[number]", INT | {"default": 0})), Paging("page", "page[number]", start=0)),
         (listing(PAGE, param("start", INT), returns=obj(a=ROWS, next_page=INT)), Paging("page", "page", items="a")),
@@ -199,3 +205,8 @@ def test_real_specs_are_detected_or_get_the_right_advice(tmp_path, real_specs, p
     assert len(first.diagnostics) == (0 if is_clear else 1)
     (method,) = (first if is_clear else compile_with(printed_yaml(first.diagnostics[0]))).sound_plan().methods
     assert (method.paging.style, method.paging.param, method.paging.next) == keys
+
+
+@pytest.mark.parametrize("sign", [param("since_id"), param("max_id"), param("X-Cursor", STR, "header")])
+def test_other_signs_are_not_taken_for_a_single_page(tmp_path, sign):
+    assert only_problem(tmp_path, listing(sign, LIMIT), TOOL).code == "unclear-paging"

@@ -11,6 +11,8 @@ IN_BODY = obj("q", "pagination", q=STR, pagination=obj(cursor=STR, limit=INT))
 OPERATIONS = {
     "GET /page": op("by_page", param("page", INT, required=True), LIMIT, returns=ROWS),
     "GET /offset": op("by_offset", param("offset", INT), LIMIT, returns=obj(rows=ROWS, count=INT)),
+    "GET /scim": op("from_one", param("startIndex", INT | {"default": 1}), returns=ROWS),
+    "GET /single": op("single_page", LIMIT, returns=obj(rows=ROWS)),
     "GET /cursor": op("by_cursor", param("cursor"), returns=obj(rows=ROWS, nextCursor=STR)),
     "GET /last": op("by_last_row", param("starting_after", INT), returns=obj(rows=ROWS, has_more=BOOL)),
     "GET /link": op("by_link", returns=ROWS),
@@ -47,6 +49,7 @@ def server(tmp_path_factory):
             [{"rows": ONE, "count": 2}, {"rows": TWO, "count": 2}],
             ["/offset?limit=2&offset=0", "/offset?limit=2&offset=1"],
         ),
+        ("from_one", [ONE, TWO, []], [f"/scim?startIndex={number}" for number in (1, 2, 3)]),
         ("by_cursor", [{"rows": ONE, "nextCursor": "a b"}, {"rows": TWO}], ["/cursor", "/cursor?cursor=a%20b"]),
         (
             "by_last_row",
@@ -72,3 +75,14 @@ def test_paging_inside_the_body(server):
         {"q": "x", "pagination": {"limit": 50}},
         {"q": "x", "pagination": {"limit": 50, "cursor": "c"}},
     ]
+
+
+def test_the_only_page_is_asked_for_in_full_and_noted_if_it_is(server):
+    assert server.ok("single_page", {"rows": ONE}) == {"result": [1]}
+    assert target_of(server.requests[0]).endswith("/single?limit=2")
+    assert "may have more rows" in server.ok("single_page", {"rows": ONE + TWO})["notes"][0]
+
+
+def test_an_error_in_place_of_the_rows_is_no_empty_list(server):
+    assert server.ok("by_cursor", {"kind": "list"}) == {"result": []}
+    assert "an error where a list" in server.error("by_cursor", {"error": "Expired."})

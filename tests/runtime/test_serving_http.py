@@ -89,7 +89,7 @@ def test_a_static_key(start, api):
     assert client.get("/health").status_code == 200
 
 
-def test_bad_tokens_are_refused(start, issuer, api):
+def test_bad_tokens_are_refused(start, issuer, api, caplog):
     client = start(**issuer.settings)
     tokens = {
         "missing": None,
@@ -106,6 +106,8 @@ def test_bad_tokens_are_refused(start, issuer, api):
     }
     assert {name: status(client, token) for name, token in tokens.items()} == dict.fromkeys(tokens, 401)
     assert api.requests == []
+    reasons = {record.fields["reason"] for record in caplog.records if record.message == "refused"}
+    assert {"ExpiredSignatureError", "InvalidAudienceError", "InvalidIssuerError", "InvalidSignatureError"} <= reasons
     assert status(client, issuer.token()) == 200
     assert api.last.headers["authorization"] == f"Bearer {TOKEN}"
 

@@ -113,7 +113,7 @@ def test_templates_and_prompts():
     [template] = connected(menu(), lambda client: client.list_resource_templates()).resource_templates
     assert template.uri_template == "demo://logs/{id}"
     [argument] = connected(menu(), lambda client: client.list_prompts()).prompts[0].arguments
-    assert (argument.name, argument.description, argument.required) == ("id", "Which.", True)
+    assert (argument.name, argument.description, argument.required) == ("id", "Which. It must be an integer.", True)
     prompt = connected(menu(), lambda client: client.get_prompt("chase", {"id": "4"}))
     assert prompt.messages[0].content.text == "Order 5"
     with pytest.raises(MCPError, match="`id` is required"):

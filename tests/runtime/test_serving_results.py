@@ -66,6 +66,11 @@ def test_a_basic_login_is_hidden_even_if_the_call_did_not_send_it(monkeypatch):
     assert connected(server, lambda client: client.call_tool("give")).structured_content == {"result": "Basic [hidden]"}
 
 
+def test_an_image_goes_by_its_bytes_where_they_belie_its_label():
+    assert call(giving(Blob("image/jpg", b"\xff\xd8\xff"))).content[1].mime_type == "image/jpeg"
+    assert ok(giving(Blob("image/png", b"<html>"))) == {"result": {"type": "text/html", "size": 6}}
+
+
 def test_an_image_is_shown():
     image = call(giving(Blob("image/png", b"abc"))).content[1]
     assert (image.type, image.mime_type, image.data) == ("image", "image/png", "YWJj")
@@ -122,6 +127,14 @@ def test_cutting_the_rows_moves_the_cursor_back():
         assert size(page) <= 2000
         seen, cursor = seen + page["rows"], page.get("nextCursor")
     assert seen == rows
+
+
+def test_a_row_that_is_too_large_by_itself_does_not_end_the_walk():
+    tool = listing([{"id": 0, "tags": list(range(5000))}, {"id": 1}])
+    first = ok(tool)
+    assert size(first) <= 2000
+    assert "`rows.tags` had 5000" in first["notes"][0]
+    assert ok(tool, {"cursor": first["nextCursor"]}) == {"rows": [{"id": 1}]}
 
 
 def test_any_other_cut_drops_the_cursor():

@@ -167,3 +167,79 @@ def test_a_401_blames_no_setting_that_was_not_sent(settings, security, told):
     settings(TOKEN="the operator's")
     with pytest.raises(ToolError, match=told):
         Rig(status(401), security=security).send(GET, token="the caller's")
+
+
+def test_a_callers_token_is_a_basic_login_where_the_api_takes_no_other(settings):
+    settings(USERNAME="operator")
+    rig = Rig({}, security=[[Basic("DEMO")]])
+    assert rig.sent(GET, token="ana:pass").headers["authorization"] == "Basic YW5hOnBhc3M="
+
+
+@pytest.mark.parametrize(
+    "login", [{"security": [[ApiKey("DEMO_TOKEN_APP", "header", "app")]]}, {"auth": httpx2.BasicAuth("operator", "")}]
+)
+def test_a_callers_token_with_no_place_does_not_act_as_the_operator(settings, login):
+    settings(TOKEN_APP="operator")
+    rig = Rig({}, **login)
+    with pytest.raises(ToolError, match="no place for the caller's own token"):
+        rig.send(GET, token="own")
+    assert rig.requests == []
+
+
+def test_a_token_may_come_with_its_word(settings):
+    assert Rig({}, security=[[BEARER]]).sent(GET, token="Bearer own").headers["authorization"] == "Bearer own"
+
+
+def test_a_login_in_the_address_does_not_replace_the_token(settings):
+    settings(TOKEN="t")
+    with pytest.raises(ToolError, match="Keep only one"):
+        Rig({}, base_url="https://ana:s3cr3t@api.example.invalid", security=[[BEARER]]).send(GET)
+
+
+@pytest.mark.parametrize(
+    ("error", "told"), [(KeyError("KEY"), "own login code failed"), (ToolError("Set KEY."), "Set KEY.")]
+)
+def test_a_hand_written_auth_that_fails_leaves_no_write_in_doubt(error, told):
+    class Failing(httpx2.Auth):
+        def auth_flow(self, request):
+            raise error
+
+    rig = Rig({}, auth=Failing())
+    with pytest.raises(ToolError, match=told):
+        rig.send(Request("POST", "/r"))
+    assert (rig.requests, rig.call.writes) == ([], [])
+
+
+def test_a_cancelled_call_does_not_lose_a_rotated_refresh_token(settings):
+    settings(CLIENT_ID="c", REFRESH_TOKEN="r0")
+    rig = oauth_rig({"t1"})
+
+    async def cancel_then_send(client):
+        first = asyncio.create_task(client.send(GET))
+        while not rig.requests:
+            await asyncio.sleep(0)
+        first.cancel()
+        await client.send(GET)
+
+    rig.run(cancel_then_send)
+    assert [form["refresh_token"] for form in token_forms(rig)] == ["r0"]
+
+
+def test_a_busy_login_service_is_asked_again(settings):
+    settings(CLIENT_ID="c", CLIENT_SECRET="d")
+    rig = Rig(status(503), {"access_token": "t"}, {}, security=OAUTH)
+    assert rig.sent(GET).headers["authorization"] == "Bearer t"
+
+
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [
+        (status(400, {"error": "invalid_scope"}), "invalid_scope.. Check the scopes"),
+        (status(401, {"error": "invalid_client"}), "invalid_client.. Check DEMO_CLIENT_ID"),
+        (status(404), "Check the token URL"),
+    ],
+)
+def test_a_refused_grant_names_its_cause(settings, answer, told):
+    settings(CLIENT_ID="c", CLIENT_SECRET="d")
+    with pytest.raises(ToolError, match=told):
+        Rig(answer, security=OAUTH).send(GET)

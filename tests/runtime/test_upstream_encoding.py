@@ -8,8 +8,9 @@ from urllib.parse import parse_qsl
 
 import pytest
 from toolchef_templates.runtime.errors import Remedy, ToolError
+from toolchef_templates.runtime.files import file_content
 from toolchef_templates.runtime.jsondata import NULL
-from toolchef_templates.runtime.request import Body, Part, Request, Styled, elements, entries, file_content
+from toolchef_templates.runtime.request import Body, Part, Request, Styled, elements, entries
 
 from support.upstream import Rig
 
@@ -139,7 +140,7 @@ def test_multipart():
         ("tags", None, None, b"b"),
         ("csv", None, None, b"1,2"),
         ("meta", None, "application/json", b'{"k":1}'),
-        ("f", "f", "image/png", b"\xff\x00"),
+        ("f", "f.png", "image/png", b"\xff\x00"),
     ]
 
 

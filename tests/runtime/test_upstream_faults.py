@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import httpx2
 import pytest
-from toolchef_templates.runtime import delivery
+from toolchef_templates.runtime import retries
 from toolchef_templates.runtime.auth import ApiKey
 from toolchef_templates.runtime.errors import BudgetSpent, Remedy, ToolError
 from toolchef_templates.runtime.request import Body, Request
@@ -23,7 +23,7 @@ ELSEWHERE = "https://files.example.invalid/f?sig=a%2fb"
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    monkeypatch.setattr(delivery, "FIRST_BACKOFF_SECONDS", 0)
+    monkeypatch.setattr(retries, "FIRST_BACKOFF_SECONDS", 0)
     monkeypatch.setenv("no_proxy", "*")
     monkeypatch.setenv("DEMO_TOKEN", "s3cr3t")
 
@@ -121,6 +121,14 @@ def test_a_download_leaves_the_origin_with_no_credentials():
         (status(422, {"detail": [{"loc": ["body", "n"], "msg": "too big"}]}), ": body.n: too big."),
         (status(400, {"email": ["is taken"]}), ": email: is taken."),
         (status(422, {"errors": {"title": ["is blank"], "due": ["is past"]}}), ": title: is blank; due: is past."),
+        (status(400, {"title": ["is blank"], "price": ["is text"]}), ": title: is blank; price: is text."),
+        (
+            status(400, {"errorMessages": [], "errors": {"key": "is taken", "title": "is long"}}),
+            ": key: is taken; title: is long.",
+        ),
+        (status(400, {"title": "No", "invalid-params": [{"name": "age", "reason": "is low"}]}), ": No; age: is low."),
+        (status(422, {"errors": [{"detail": "is text", "source": {"pointer": "/age"}}]}), ": /age: is text."),
+        (status(400, {"Errors": [{"ErrorMessage": "Taken"}], "trace": "at Main.java"}), ": Taken."),
         (status(400, {"status": {"error": "Wrong size"}, "time": 0.1}), ": Wrong size."),
         (httpx2.Response(400, content=b"<?xml?><Error><Message>a &amp; b</Message></Error>"), ": a & b."),
         (httpx2.Response(400, content=b"bad ref", headers={"Content-Type": "application/json"}), ": bad ref."),
@@ -212,3 +220,19 @@ def test_bad_connection_settings_are_named(name, monkeypatch, tmp_path):
     rig = Rig({})
     error = failure(rig, WRITE)
     assert (name in error.message, error.remedy, rig.call.writes) == (True, Remedy.ASK_OPERATOR, [])
+
+
+def test_a_read_only_tool_sends_no_write():
+    rig = Rig({})
+
+    def send(client):
+        rig.call.read_only = True
+        return client.send(WRITE)
+
+    with pytest.raises(ToolError, match="marked read-only"):
+        rig.run(send)
+    assert rig.requests == []
+
+
+def test_a_unix_time_in_retry_after_is_no_wait_of_decades():
+    assert Rig(status(429, Retry_After="1500000000"), {"id": 1}).send(READ).json() == {"id": 1}

@@ -1,5 +1,6 @@
 """Private certificate authorities and proxies, over real loopback connections."""
 
+import asyncio
 import ssl
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
@@ -43,6 +44,25 @@ def test_a_private_authority_needs_the_bundle(tmp_path, monkeypatch):
         assert (caught.value.remedy, rig.call.requests_made) == (Remedy.ASK_OPERATOR, 1)
         monkeypatch.setenv("DEMO_CA_BUNDLE", str(bundle))
         assert rig.send(READ).json() == {"id": 1}
+
+
+def test_https_on_a_plain_port_is_the_operators_to_fix(monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+
+    async def answer_in_plain_text(reader, writer):
+        await reader.read(1)
+        writer.write(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+        await reader.read()
+        writer.close()
+
+    async def work(client):
+        async with await asyncio.start_server(answer_in_plain_text, "127.0.0.1", 0) as server:
+            monkeypatch.setenv("DEMO_BASE_URL", f"https://127.0.0.1:{server.sockets[0].getsockname()[1]}")
+            await client.send(READ)
+
+    with pytest.raises(ToolError, match="http in place of https") as caught:
+        Rig().run(work)
+    assert caught.value.remedy is Remedy.ASK_OPERATOR
 
 
 def test_the_environments_proxy_is_used(api, other_api, monkeypatch):

@@ -77,6 +77,9 @@ def test_other_top_level_shapes():
         (typed(b"[1]", "text/plain; charset=nonsense"), "[1]"),
         (typed(b"abc", "text/plain; charset=rot13"), "abc"),
         (typed("é".encode("utf-16-le"), "text/plain; charset=utf-16"), "é"),
+        (typed("é".encode("utf-16"), "text/plain"), "é"),
+        (typed('["é"]'.encode("utf-16"), "application/json"), ["é"]),
+        (typed(b"<svg/>", "image/svg+xml"), "<svg/>"),
         (status(200), {"ok": True}),
         (typed(b"\x89PNG", "image/png"), Blob("image/png", b"\x89PNG")),
         (status(204), {"ok": True}),
@@ -101,6 +104,13 @@ def test_missing_json_fails_a_read_but_not_a_write(answer, remedy):
         read(answer, lambda reply: reply.model(Order))
     assert caught.value.remedy is remedy
     assert read(answer, lambda reply: reply.json(), "POST")[0] == {"ok": True}
+
+
+@pytest.mark.parametrize("media_type", ["text/plain", "application/json"])
+def test_text_that_cannot_be_decoded_is_noted(media_type):
+    text, notes = read(typed('"Müller"'.encode("latin-1"), media_type), lambda reply: reply.content())
+    assert "M\ufffdller" in text
+    assert ["unknown encoding" in note for note in notes] == [True]
 
 
 def test_plain_data():

@@ -29,7 +29,7 @@ def absent_when(value: Expr, facts: Facts) -> Expr | None:
             return Const(True, type=BOOLEAN, origin=value.origin) if value.type.absent else None
         case Name(variable) if variable.sends_null:
             return is_null(as_given(value)) if value.type.absent else None
-        case Name(variable) if variable.condition or variable.definition:
+        case Name(variable) if variable.condition or variable.definition or variable.over:
             return _step_absent_when(value, facts)
         case Coalesce(first, fallback):
             return _when(is_null(first), fallback, facts) if first.type.optional else None
@@ -78,7 +78,7 @@ def _absent_by_itself(value: Expr) -> bool:
 
 
 def _step_absent_when(step: Name, facts: Facts) -> Expr | None:
-    condition, definition = step.variable.condition, step.variable.definition
+    condition, definition = step.variable.condition, step.variable.definition or step.variable.over
     if condition is None:
         return absent_when(definition, facts) if definition else None
     skipped = None

@@ -17,11 +17,11 @@ from toolchef.check.tree import (
     DictLiteral,
     Expr,
     ListLiteral,
-    Logic,
     Need,
+    apply,
     variables_in,
 )
-from toolchef.check.types import ListOf, Nothing, join, nullable, present
+from toolchef.check.types import ListOf, join, present
 from toolchef.diagnostics import Span
 from toolchef.naming import spelled
 from toolchef.recipe import Expression
@@ -71,11 +71,7 @@ def _never_empty(sent: Expr) -> Expr:
     from_api = any(variable.role == "step" and not variable.definition for variable in variables_in(sent))
     if not from_api or not isinstance(sent.type, ListOf) or sent.type.absent or isinstance(sent, ListLiteral):
         return sent
-    rows = sent.value if isinstance(sent, Need) else sent
-    nothing = Const(None, type=Nothing(null=True), origin=sent.origin)
-    return Need(
-        Logic("or", rows, nothing, type=nullable(sent.type), origin=sent.origin), type=sent.type, origin=sent.origin
-    )
+    return apply("need some", sent.type, sent.value if isinstance(sent, Need) else sent, origin=sent.origin)
 
 
 def _check_alternatives(

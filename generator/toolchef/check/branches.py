@@ -19,6 +19,8 @@ def is_ruled_out(condition: Expr, facts: Facts) -> bool:
     tests = _tests_in(condition)
     if len(tests) > _MOST_TESTS:
         return False
+    related = tests.union(*(asked for asked in map(_tests_in, facts) if asked & tests))
+    tests = related if len(related) <= _MOST_TESTS else tests
     required = [condition, *(fact for fact in facts if _tests_in(fact) <= tests)]
     cases = (dict(zip(tests, values, strict=True)) for values in product((False, True), repeat=len(tests)))
     return not any(all(_holds(each, answers) for each in required) for answers in cases)

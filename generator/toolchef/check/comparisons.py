@@ -86,6 +86,9 @@ def _equality(report: Report, operator: str, left: Expr, right: Expr, origin: Or
         left, right = as_same_moment(report, left, right, f"`{operator}`")
     _hint(report, left, right)
     _check_overlap(report, left.type, right, f"`{left.origin.text}`")
+    if isinstance(left, Const) and isinstance(right, Const):
+        # A type checker refuses a comparison whose outcome it knows.
+        return Const((left.value == right.value) != negated, type=BOOLEAN, origin=origin)
     return Compare("!=" if negated else "==", left, right, type=BOOLEAN, origin=origin)
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from email.utils import parsedate_to_datetime
 
 from toolchef.check.report import Report
-from toolchef.check.tree import Apply, Const, Expr, Name, Variable, apply
+from toolchef.check.tree import Apply, Const, Expr, ListLiteral, Name, Variable, apply
 from toolchef.check.types import (
     JSON_SCALARS,
     STRING,
@@ -107,6 +107,18 @@ def as_scalar(report: Report, value: Expr, kind: ScalarKind, user: str) -> Expr:
     return mismatch(report, value, user, describe(Scalar(kind)), kind)
 
 
+def as_file(report: Report, value: Expr, user: str) -> Expr:
+    """Text, a download, or the bytes behind base64 text, which would not survive as text."""
+    match value:
+        case Apply("named file"):
+            return value
+        case Apply("b64decode", (encoded,)) | (Expr(type=Scalar(format="byte" | "base64")) as encoded):
+            return apply("decode file", inheriting(Json(), encoded.type), encoded)
+        case Expr(type=Json(given=False)):
+            return apply("as_file", inheriting(Json(null=True), value.type), value)
+    return as_scalar(report, value, "string", user)
+
+
 def _as_moment(report: Report, value: Expr, kind: ScalarKind) -> Expr:
     if isinstance(value, Const) and not _is_date(str(value.value)):
         help = 'write it as "2026-01-31" or "2026-01-31T09:00:00Z"'
@@ -186,6 +198,8 @@ def _array_fields(of: Type) -> list[str]:
 
 def sort_key(report: Report, value: Expr, user: str) -> Expr:
     """The value in the form in which it is ordered."""
+    if isinstance(value, ListLiteral):
+        return replace(value, items=tuple(sort_key(report, item, user) for item in value.items))
     if kind := moment_kind(value.type):
         return as_scalar(report, value, kind, user)
     if isinstance(value.type, Scalar | Json | Unknown):

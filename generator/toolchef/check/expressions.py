@@ -14,6 +14,7 @@ from toolchef.check.habits import FUNCTION_HABITS, KEYWORD_HABITS, unsupported
 from toolchef.check.methods import METHODS
 from toolchef.check.named_calls import (
     call_builtin,
+    call_dict,
     call_handle,
     call_link,
     call_own,
@@ -82,7 +83,7 @@ def check_expression(scope: Scope, source: Expression, node: ast.expr | None = N
 
 
 def check_condition(scope: Scope, source: Expression) -> Expr:
-    condition = check_expression(scope, source)
+    condition = scope.report.tested(check_expression(scope, source))
     if isinstance(condition, Const) and isinstance(condition.value, str):
         message = "this condition is a piece of text, so it never changes"
         return scope.report.reject("constant-condition", message, condition.origin, "remove the quotes around it")
@@ -115,6 +116,8 @@ class _Checker:
             case ast.Constant(str() | int() | float() | None as value):
                 return constant(value, origin)
             case ast.Name(name):
+                if node is not self.source.tree:
+                    report.reads[name].add(origin.span)
                 return read_name(self.scope, name, origin, lost_quotes=node is self.source.tree and self.source.quoted)
             case ast.Attribute(ast.Name("settings"), name) if "settings" not in self.scope.variables:
                 return read_setting(self.scope, name, origin, self._name_span(node))
@@ -138,7 +141,7 @@ class _Checker:
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
                 return arithmetic(report, _OPERATORS[type(operator)], self.check(left), self.check(right), origin)
             case ast.UnaryOp(ast.Not(), operand):
-                return Not(self.check(operand), type=BOOLEAN, origin=origin)
+                return Not(report.tested(self.check(operand)), type=BOOLEAN, origin=origin)
             case ast.UnaryOp(ast.USub(), operand):
                 return negate(report, self.check(operand), origin)
             case ast.UnaryOp(ast.UAdd(), operand):
@@ -154,7 +157,11 @@ class _Checker:
             case ast.IfExp(test, body, orelse):
                 then, otherwise = self.check(body), self.check(orelse)
                 return Conditional(
-                    self.check(test), then, otherwise, type=join(then.type, otherwise.type), origin=origin
+                    report.tested(self.check(test)),
+                    then,
+                    otherwise,
+                    type=join(then.type, otherwise.type),
+                    origin=origin,
                 )
             case ast.ListComp() | ast.GeneratorExp():
                 return self._comprehension(node, origin)
@@ -207,7 +214,7 @@ class _Checker:
             rows, item = as_iterable(self.report, source, "`for`")
             variable = Variable(clause.target.id, item, "local", source=source)
             inner = _Checker(inner.scope.seeing(variable), self.source)
-            clauses.append((variable, rows, tuple(map(inner.check, clause.ifs))))
+            clauses.append((variable, rows, tuple(self.report.tested(inner.check(test)) for test in clause.ifs)))
         element, first = inner.check(node.elt), clauses[0][1].type
         bound = first.bound if len(clauses) == 1 and isinstance(first, ListOf) else None
         return Comprehension(element, tuple(clauses), type=ListOf(element.type, bound), origin=origin)
@@ -236,11 +243,8 @@ class _Checker:
                     return call_builtin(report, name, METHODS[name], [(None, text), *self._arguments(node)], origin)
                 return unknown_method(report, name, Origin(self._name_span(function), name))
             case ast.Name("dict"):
-                if node.args:
-                    return report.reject(
-                        "unsupported-syntax", "`dict` takes only named arguments", origin, "write `dict(key=value)`"
-                    )
-                return self._dict([(self._keyword(each), self.check(each.value)) for each in node.keywords], origin)
+                fields = self._dict([(self._keyword(each), self.check(each.value)) for each in node.keywords], origin)
+                return call_dict(report, list(map(self.check, node.args)), fields, origin) if node.args else fields
             case ast.Name("handle"):
                 return call_handle(scope, self._arguments(node), origin)
             case ast.Name("link"):

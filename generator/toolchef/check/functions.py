@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from toolchef.check.builtin import Builtin, Use, plain
-from toolchef.check.conversions import as_iterable, as_scalar, is_small, is_unknown, mismatch, refined
+from toolchef.check.conversions import as_file, as_iterable, as_scalar, is_small, is_unknown, mismatch, refined
 from toolchef.check.habits import KEYWORD_HABITS
 from toolchef.check.tree import Coalesce, Expr, ListLiteral, Name, broken
 from toolchef.check.types import (
@@ -163,9 +163,22 @@ def _coalesce(use: Use) -> Expr:
     return result
 
 
+def _file(use: Use) -> Expr:
+    content = as_file(use.report, use.arguments[0], use.user)
+    name = as_scalar(use.report, use.arguments[1], "string", use.user)
+    return use.giving(inheriting(Json(), content.type), content, name, function="named file")
+
+
+def _b64encode(use: Use) -> Expr:
+    value = use.arguments[0]
+    if isinstance(value.type, Json):
+        return use.giving(inheriting(nullable(STRING), value.type), as_file(use.report, value, use.user))
+    return plain(STRING, "string")(use)
+
+
 def _of_listing(use: Use) -> Expr:
     step = use.arguments[0]
-    if is_unknown(step):
+    if is_unknown(step) or (isinstance(step.type, ListOf) and step.type.item == UNKNOWN):
         return broken(use.origin)
     if not isinstance(step, Name) or step.variable.page is None:
         help = "name a `call` step that has `take`, `where` or `sort`, and no `pick` or `each`"
@@ -202,7 +215,8 @@ FUNCTIONS = {
     "truncate": Builtin("truncate(text, n)", 2, 2, plain(STRING, "string", "integer")),
     "excerpt": Builtin("excerpt(text, query, n)", 3, 3, plain(STRING, "string", "string", "integer")),
     "b64decode": Builtin("b64decode(text)", 1, 1, plain(nullable(STRING), "string")),
-    "b64encode": Builtin("b64encode(text)", 1, 1, plain(STRING, "string")),
+    "b64encode": Builtin("b64encode(text)", 1, 1, _b64encode),
+    "file": Builtin("file(content, name)", 2, 2, _file, ("name",)),
     "now": Builtin("now()", 0, 0, plain(DATETIME)),
     "today": Builtin("today()", 0, 0, plain(DATE)),
     "days": Builtin("days(n)", 1, 1, _duration),

@@ -1,4 +1,4 @@
-"""Keeps a missing value from reaching a request as a gap in an f-string, however deep that lies."""
+"""Keeps a missing value from reaching a request in disguise: as a gap in an f-string, or as an empty list."""
 
 from dataclasses import dataclass, replace
 
@@ -14,6 +14,7 @@ from toolchef.check.tree import (
     Const,
     DictLiteral,
     Expr,
+    FieldOf,
     Format,
     ListLiteral,
     Logic,
@@ -39,6 +40,16 @@ def guard_help(value: Expr) -> str:
     return f"guard it with `if: {tested} is not null`, write `coalesce({text}, ...)`, or give the input a default"
 
 
+def _unless_failed(rows: Expr) -> Expr:
+    """A null list is empty, but a list that could not be read is not."""
+    match rows:
+        case Name(Variable(may_fail=True, condition=None)):
+            return needed(rows)
+        case FieldOf(base):
+            return replace(rows, base=_unless_failed(base))
+    return rows
+
+
 @dataclass(frozen=True)
 class Gaps:
     report: Report
@@ -48,6 +59,8 @@ class Gaps:
 
     def closed(self, value: Expr) -> Expr:
         """`value`, with each hole that can end up in it stopping the tool if it is null."""
+        if isinstance(value, Apply) and not value.type.optional:
+            value = replace(value, arguments=tuple(map(_unless_failed, value.arguments)))
         if kind_of(value.type) not in ("string", None):
             return value
         match value:
@@ -74,6 +87,10 @@ class Gaps:
                 return self._step(value, definition, condition)
         return value
 
+    def source(self, rows: Expr) -> Expr:
+        """The list that a comprehension goes through."""
+        return self.closed(_unless_failed(rows))
+
     def _given(self, test: Expr, holds: bool = True) -> "Gaps":
         return replace(self, facts=self.facts | facts_if(test, holds))
 
@@ -92,7 +109,7 @@ class Gaps:
     def _comprehension(self, value: Comprehension) -> Expr:
         inner, clauses = self, []
         for variable, rows, tests in value.clauses:
-            clauses.append((variable, inner.closed(rows), tests))
+            clauses.append((variable, inner.source(rows), tests))
             for test in tests:
                 inner = inner._given(test)
         return replace(value, element=inner.closed(value.element), clauses=tuple(clauses))

@@ -9,7 +9,7 @@ from toolchef.check.model import Input
 from toolchef.check.narrowing import Narrower, declared_kind
 from toolchef.check.report import Demand, Report
 from toolchef.check.tree import Variable
-from toolchef.check.types import UNKNOWN, describe_schema, from_input
+from toolchef.check.types import UNKNOWN, Json, describe_schema, from_input
 from toolchef.diagnostics import Span
 from toolchef.spec import ANY, Schema
 
@@ -32,6 +32,9 @@ def check_input(
             check_literal(report, example, schema, f"an example of `{name}`", written.at("examples"))
     schema, sends_null = replace(schema, default=written.default), bool(written.nullable)
     of = replace(from_input(schema), absent=not required and written.default is None, null=sends_null)
+    if written.handle and isinstance(of, Json):
+        # What is inside a handle came from the API, so a field that it lacks is null.
+        of = replace(of, given=False)
     failed = written.broken or len(report.diagnostics) > problems
     return Input(
         Variable(name, UNKNOWN if failed else of, "input", schema=schema, sends_null=sends_null),

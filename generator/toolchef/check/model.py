@@ -93,7 +93,8 @@ class Paging:
 
     style: PagingStyle
     param: str | None = None
-    start: int = 1
+    # None for the usual one.
+    start: int | None = None
     next: str | None = None
     items: str | None = None
     size: str | None = None
@@ -104,6 +105,11 @@ class Paging:
     total_ends: bool = False
     has_more: str | None = None
     in_body: tuple[str, ...] = ()
+
+    @property
+    def first(self) -> int:
+        """The number of the first page, or the offset of the first row."""
+        return int(self.style == "page") if self.start is None else self.start
 
 
 @dataclass(frozen=True)
@@ -188,10 +194,12 @@ class Step:
     poll: Poll | None = None
     done: Expr | None = None
     undo: Call | None = None
+    # What to call a step that the recipe did not name.
+    label: str | None = None
 
     @property
     def name(self) -> str:
-        return self.variable.name
+        return self.label or self.variable.name
 
     def expressions(self) -> tuple[Expr, ...]:
         """All that the step computes, nested steps included."""

@@ -10,10 +10,24 @@ from toolchef.check.methods import METHODS
 from toolchef.check.own_code import call_function
 from toolchef.check.report import Report
 from toolchef.check.scope import Scope
-from toolchef.check.tree import Const, Expr, HandleOf, LinkTo, Origin, broken
-from toolchef.check.types import HANDLE, JSON_SCALARS, STRING, Json, Scalar, inheriting, kind_of, nullable
+from toolchef.check.tree import Const, Expr, HandleOf, LinkTo, Origin, apply, broken
+from toolchef.check.types import (
+    HANDLE,
+    JSON_SCALARS,
+    STRING,
+    Dict,
+    Json,
+    Model,
+    Record,
+    Scalar,
+    Unknown,
+    inheriting,
+    kind_of,
+    nullable,
+)
 from toolchef.check.uris import placeholders
 from toolchef.diagnostics import Span, nearest, suggest
+from toolchef.spec import Schema
 
 Arguments = list[tuple[str | None, Expr]]
 
@@ -44,6 +58,16 @@ def call_own(scope: Scope, name: str, given: Arguments, origin: Origin, span: Sp
             "unknown-function", f"{file} has no function `{name}`", span, suggest(name, functions, "it has")
         )
     return broken(origin)
+
+
+def call_dict(report: Report, objects: list[Expr], changes: Expr, origin: Origin) -> Expr:
+    """`dict(object, key=value)`."""
+    base, *others = objects
+    if others or not isinstance(base.type, Model | Record | Dict | Json | Unknown):
+        help = "write `dict(key=value)`, or `dict(object, key=value)` for a copy with changes"
+        return report.reject("unsupported-syntax", "`dict` takes one object at most, then named values", origin, help)
+    report.demand(base, Schema("object"))
+    return apply("merged", Json(), base, changes, origin=origin)
 
 
 def call_handle(scope: Scope, given: Arguments, origin: Origin) -> Expr:

@@ -37,6 +37,10 @@ _KINDS_OF_KEY: dict[str, tuple[Kind, ...]] = {
 _NEVER_WIDER = "a recipe may narrow what the spec allows, never widen it"
 
 
+class NullableField(Field):
+    """A field of an input whose null is sent as null, because the recipe says so."""
+
+
 def declared_kind(written: recipe.Input) -> Kind | None:
     """The type that the recipe states, or that the values in its other keys imply."""
     if written.type:
@@ -166,7 +170,8 @@ class Narrower:
                 self.report.error("misplaced-key", message, declared.key_at("default"), "use `optional: true`")
             inner = Narrower(self.report, f"`{name}` of {self.subject}", self.users)
             narrowed = inner.narrow(known.schema if known else schema.values or ANY, declared)
-            fields[name] = Field(name, not declared.optional, partial(replace, narrowed))
+            kind = NullableField if declared.nullable else Field
+            fields[name] = kind(name, not declared.optional, partial(replace, narrowed))
         for name, field in schema.fields.items():
             if field.required and not field.schema.read_only and not (name in fields and fields[name].required):
                 message = f"{self.users} requires the field `{name}`"

@@ -7,6 +7,9 @@ from toolchef.check.paging_extensions import announced_paging
 from toolchef.check.paging_signs import Signs, readable
 from toolchef.spec import Schema
 
+# A larger maximum is no size that an API expects to be asked for.
+_LARGEST_SINGLE_PAGE = 10_000
+
 
 def detect_paging(signs: Signs, row: Schema) -> Paging | None:
     """None if the operation looks paged but its style is unclear."""
@@ -19,8 +22,17 @@ def detect_paging(signs: Signs, row: Schema) -> Paging | None:
         or _by_count(signs, common)
     )
     if paging is None:
-        return None if signs.hint or signs.has_more else Paging("none", total=signs.total)
-    return replace(paging, start=_first_page(signs)) if paging.style == "page" else paging
+        return None if signs.hint or signs.has_more else _single_page(signs)
+    return replace(paging, start=_unusual_start(signs, paging))
+
+
+def _single_page(signs: Signs) -> Paging:
+    """Left to its default, a limit would cut the only page short. One with no maximum may have no default either."""
+    size = signs.sure_size
+    most = signs.schema_of(size).bounds.get("maximum") if size else None
+    if most and most <= _LARGEST_SINGLE_PAGE:
+        return Paging("none", total=signs.total, size=size, page_size=int(most))
+    return Paging("none", total=signs.total)
 
 
 def common_keys(signs: Signs) -> Paging:
@@ -66,9 +78,11 @@ def _by_count(signs: Signs, common: Paging) -> Paging | None:
     return replace(common, style="page", param=page) if page else None
 
 
-def _first_page(signs: Signs) -> int:
-    page = signs.position("page")
-    if page is None:
-        return 1
-    schema = signs.schema_of(page)
-    return 0 if schema.default == 0 or (schema.default is None and schema.bounds.get("minimum") == 0) else 1
+def _unusual_start(signs: Signs, paging: Paging) -> int | None:
+    position = signs.position(paging.style) if paging.style in ("page", "offset") else None
+    if position is None:
+        return None
+    schema = signs.schema_of(position)
+    first = schema.bounds.get("minimum") if schema.default is None else schema.default
+    unusual = 0 if paging.style == "page" else 1
+    return unusual if first == unusual else None

@@ -10,8 +10,12 @@ from toolchef.spec import Field, Schema
 
 _SIZES = (
     *("per_page", "perpage", "page_size", "pagesize", "limit", "page_limit", "max_results", "max_items"),
-    *("max_page_size", "items_per_page", "results_per_page", "count", "size", "top"),
+    *("max_page_size", "items_per_page", "results_per_page"),
 )
+# In an operation that has no pages, these are as likely to be filters.
+_VAGUE_SIZES = ("count", "size", "top")
+# These are sizes only beside their own position, as in Solr, Keycloak and SonarQube.
+_SIZES_BY_POSITION = {"start": "rows", "first": "max", "p": "ps"}
 _PAGES = ("page", "page_number", "page_num", "page_no", "page_index", "current_page")
 _OFFSETS = ("offset", "page_offset", "skip", "start_at", "start_index")
 _TOKENS = (
@@ -20,7 +24,7 @@ _TOKENS = (
 )
 # These are positions only beside other signs; alone they are as likely to be filters.
 _VAGUE_TOKENS = ("after", "from_", "start", "next")
-_BACKWARD_TOKENS = ("before", "before_id", "since")
+_BACKWARD_TOKENS = ("before", "before_id", "since", "since_id", "min_id", "max_id")
 _NEXT_TOKENS = (
     *("next_cursor", "next_page_token", "next_token", "next_marker", "next_page_offset", "next_offset"),
     *("continuation_token", "continue_"),
@@ -70,7 +74,13 @@ class Signs:
 
     @property
     def size(self) -> str | None:
-        return self.parameter(_SIZES, "integer") or self.parameter(_SIZES, "number")
+        paired = (size for position, size in _SIZES_BY_POSITION.items() if position in self._parameters)
+        names = (*_SIZES, *_VAGUE_SIZES, *paired)
+        return self.parameter(names, "integer") or self.parameter(names, "number")
+
+    @property
+    def sure_size(self) -> str | None:
+        return self.parameter(_SIZES, "integer")
 
     @property
     def total(self) -> str | None:
@@ -83,11 +93,12 @@ class Signs:
     def position(self, style: str) -> str | None:
         """The parameter that says where a page starts, in the given style."""
         if style == "page":
-            return self.parameter(_PAGES, "integer")
+            return self.parameter((*_PAGES, "p") if "ps" in self._parameters else _PAGES, "integer")
         if style == "offset":
             # With an end, a start is that of a period.
             starts_rows = self.size and "end" not in self._parameters
-            return self.parameter((*_OFFSETS, "start") if starts_rows else _OFFSETS, "integer")
+            vague = ["start"] * bool(starts_rows) + ["first"] * ("max" in self._parameters)
+            return self.parameter((*_OFFSETS, *vague), "integer")
         counted = self.position("page") or self.position("offset")
         return self.parameter(_TOKENS) or self.uncounted or (None if counted else self.parameter(_VAGUE_TOKENS))
 
@@ -133,7 +144,13 @@ class Signs:
         # A `token` is usually a login, but not if it is spelled like the other words that steer a listing.
         own_token = ["token"] if self.parameter(["token"]) == "_token" else []
         vague = self.parameter((*own_token, *_VAGUE_TOKENS, *_BACKWARD_TOKENS)) if self.size else None
-        return self.parameter((*_TOKENS, *_PAGES, *_OFFSETS)) or vague or self.field(_NEXT_TOKENS, "string", "integer")
+        named = self.parameter((*_TOKENS, *_PAGES, *_OFFSETS))
+        return named or vague or self.field(_NEXT_TOKENS, "string", "integer") or self._token_in_header
+
+    @property
+    def _token_in_header(self) -> str | None:
+        headers = (slot.field.wire_name for slot in self.endpoint.slots if slot.place == "header")
+        return next((name for name in headers if snake(name).removeprefix("x_") in _TOKENS), None)
 
 
 def readable(field: Field) -> Schema | None:

@@ -19,7 +19,10 @@ from toolchef.diagnostics import Span, suggest
 from toolchef.naming import Namespace
 from toolchef.spec import Schema
 
-_ENCODING = Schema("string", enum=("text", "base64"), default="text")
+_ENCODING = Schema(
+    "string", description="How {}, the file's content, is written.", enum=("text", "base64"), default="text"
+)
+_FILE_NAME = Schema("string", description="The name to upload {} under, with its extension.")
 
 
 def check_primitive(scope: Scope, name: str, written: recipe.Tool, extra_inputs: tuple[Input, ...]) -> Tool | None:
@@ -45,17 +48,22 @@ def check_primitive(scope: Scope, name: str, written: recipe.Tool, extra_inputs:
     taken = Namespace(inputs)
     for slot, key in offered.items():
         if slot in arguments and takes_file(endpoint, slot):
-            encoding = _encoding_input(taken.claim(f"{key[:50]}_encoding"), inputs[key])
+            encoding = _beside(taken.claim(f"{key[:50]}_encoding"), inputs[key], _ENCODING)
             inputs[encoding.name] = encoding
             of = inheriting(Json(given=True), arguments[slot].type)
             arguments[slot] = apply("file", of, arguments[slot], _read(encoding))
+            if slot.place == "body" and slot.schema.kind == "string":
+                file_name = _beside(taken.claim(f"{key[:50]}_name"), inputs[key], _FILE_NAME)
+                inputs[file_name.name] = file_name
+                arguments[slot] = apply("named file", of, arguments[slot], _read(file_name))
     operation = endpoint.operation
     gives = _whole_response(endpoint) if written.fields is None else response_type(endpoint)
     response = Variable("response", gives, "step")
     result: Expr = Name(response, type=gives, origin=Origin(span, "the response"))
     if written.fields is not None:
         result = project(scope, result, written.fields, "result")
-    step = Step(response, OperationCall(endpoint, tuple(arguments.items()), gives), span, response)
+    call = OperationCall(endpoint, tuple(arguments.items()), gives)
+    step = Step(response, call, span, response, label=endpoint.name)
     description = written.description or operation.summary or operation.description or operation.route
     required_first = sorted(inputs.values(), key=lambda each: not each.required)
     return Tool(name, written, description, tuple(required_first), Block((check, step) if check else (step,), result))
@@ -112,13 +120,18 @@ def _declared(
 def _input_for(
     report: Report, endpoint: Endpoint, slot: Slot, key: str, declared: recipe.Input | None, span: Span
 ) -> Input:
-    demand = Demand(slot.schema, True, f"`{key}` of `{endpoint.name}`")
+    schema = slot.schema
+    if takes_file(endpoint, slot) and not schema.description:
+        schema = replace(schema, description="The file's content, never a path.")
+    demand = Demand(schema, True, f"`{key}` of `{endpoint.name}`")
     return check_input(report, key, declared, [demand], declared.span if declared else span, required=slot.required)
 
 
-def _encoding_input(name: str, content: Input) -> Input:
-    schema = replace(_ENCODING, description=f"How {content.name}, the file's content, is written.")
-    return Input(Variable(name, from_input(schema), "input", schema=schema), schema, False, content.span)
+def _beside(name: str, content: Input, schema: Schema) -> Input:
+    """An optional input that says more about a file."""
+    schema = replace(schema, description=(schema.description or "").format(content.name))
+    of = replace(from_input(schema), absent=schema.default is None)
+    return Input(Variable(name, of, "input", schema=schema), schema, False, content.span)
 
 
 def _read(made: Input) -> Name:

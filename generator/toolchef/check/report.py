@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from toolchef.check.tree import Broken, Expr, Name, Origin, broken
+from toolchef.check.tree import Broken, Expr, Logic, Name, Origin, broken
 from toolchef.diagnostics import Diagnostic, Span, ToolchefError
 from toolchef.spec import Schema
 
@@ -25,6 +25,9 @@ class Report:
     tool: str | None = None
     diagnostics: list[Diagnostic] = field(default_factory=list)
     demands: dict[str, list[Demand]] = field(default_factory=lambda: defaultdict(list))
+    # Where each name is a part of a larger expression, and where only its truth matters.
+    reads: dict[str, set[Span]] = field(default_factory=lambda: defaultdict(set))
+    tests: dict[str, set[Span]] = field(default_factory=lambda: defaultdict(set))
 
     def error(self, code: str, message: str, span: Span, help: str | None = None) -> None:
         self.diagnostics.append(Diagnostic(code, message, span, help, tool=self.tool))
@@ -41,6 +44,19 @@ class Report:
             self.demands[value.variable.name].append(Demand(schema, binding, label))
         elif value.variable.source:
             self.demand(value.variable.source, Schema("array", read_items=lambda: schema), binding=binding, label=label)
+
+    def tested(self, condition: Expr) -> Expr:
+        if isinstance(condition, Name):
+            self.tests[condition.variable.name].add(condition.origin.span)
+        elif isinstance(condition, Logic):
+            self.tested(condition.left)
+            self.tested(condition.right)
+        return condition
+
+    def demands_on(self, name: str) -> list[Demand]:
+        """An input that is only ever tested is a switch. As text, "false" would be true."""
+        is_switch = self.tests[name] and self.reads[name] <= self.tests[name]
+        return self.demands[name] or ([Demand(Schema("boolean"), binding=False)] if is_switch else [])
 
     @contextmanager
     def reading_spec(self, span: Span) -> Iterator[None]:

@@ -3,12 +3,12 @@
 import ast
 
 from toolchef import recipe
-from toolchef.check.conversions import as_scalar, sort_key
+from toolchef.check.conversions import as_scalar, is_unknown, sort_key
 from toolchef.check.expressions import check_condition, check_expression, check_text
 from toolchef.check.literals import check_literal
 from toolchef.check.model import Selection
 from toolchef.check.scope import Scope
-from toolchef.check.tree import Const, Expr, Name, Origin, Variable
+from toolchef.check.tree import Const, Expr, Name, Origin, Variable, variables_in, walk
 from toolchef.check.types import STRING, Bound, ListOf, Type, nullable
 from toolchef.spec import Schema
 
@@ -19,6 +19,11 @@ def has_list_keys(step: recipe.Step) -> bool:
     return any(key is not None for key in (step.where, step.sort, step.take, step.pick))
 
 
+def waits_for_a_row(step: recipe.Step) -> bool:
+    """Whether having no row to pick only means "not yet"."""
+    return bool(step.pick and step.until and not step.has("if_none"))
+
+
 def check_selection(
     scope: Scope, name: str, step: recipe.Step, item: Type, bound: Bound | None
 ) -> tuple[Selection, Type]:
@@ -26,7 +31,7 @@ def check_selection(
     variable = Variable("item", item, "local")
     per_item = scope.seeing(variable)
     if_none = check_text(scope, step.if_none) if step.if_none else None
-    if step.pick and not step.has("if_none"):
+    if step.pick and not step.has("if_none") and not waits_for_a_row(step):
         if_none = Const(
             f"No match was found for {name.replace('_', ' ')}.", type=STRING, origin=Origin(step.span, name)
         )
@@ -43,6 +48,9 @@ def check_selection(
         if_many=check_text(scope, step.if_many) if step.if_many else None,
         show=check_text(per_item, step.show) if step.show else None,
     )
+    if (key := selection.sort) and variable not in variables_in(key) and not any(map(is_unknown, walk(key))):
+        help = "read the row as `item`: `item.FIELD`, or `item[name]` for a field that an input names"
+        scope.report.reject("constant-key", "this `sort` is the same for every row", key.origin, help)
     if step.pick:
         return selection, item if if_none else nullable(item)
     return selection, ListOf(item, bound_of(take) or bound)

@@ -14,7 +14,7 @@ from toolchef.check.facts import Facts, facts_if, is_null, is_there, negation, p
 from toolchef.check.gaps import Gaps, guard_help, needed, omitted
 from toolchef.check.literals import check_literal
 from toolchef.check.report import Report
-from toolchef.check.sent_fields import check_complete, find_field
+from toolchef.check.sent_fields import check_complete, find_field, read_only_paths
 from toolchef.check.sent_scalars import fit_scalar
 from toolchef.check.tree import (
     Apply,
@@ -46,6 +46,7 @@ from toolchef.check.types import (
     Nothing,
     Record,
     describe_schema,
+    inheriting,
     join,
     kind_of,
     present,
@@ -191,6 +192,16 @@ class Sender:
             case Apply("concatenate", sides) if schema.kind in ("array", "any"):
                 lists = [self._fit(side, replace(schema, kind="array")) for side in map(_empty_if_missing, sides)]
                 return apply("concatenate", present(join(*(each.type for each in lists))), *lists, origin=value.origin)
+            case Apply("unique" | "sorted", (ListLiteral() | Apply("concatenate") as rows, *rest)) if (
+                schema.kind == "array" and schema.items.kind in JSON_SCALARS
+            ):
+                fitted = self._fit(rows, schema)
+                return replace(value, arguments=(fitted, *rest), type=present(fitted.type))
+            case Apply("merged", (base, DictLiteral() as changes)) if schema.kind in ("object", "any"):
+                # The object may have what is required, so only the changes can be checked.
+                optional = {name: replace(each, required=False) for name, each in schema.fields.items()}
+                parts = self.send(base, schema, required=True), self._dict(changes, replace(schema, fields=optional))
+                return replace(value, arguments=parts, type=Dict(()))
         value = Gaps(self.report, self.label, self.facts).closed(value)
         if is_unknown(value):
             return value
@@ -202,6 +213,9 @@ class Sender:
         if schema.kind != "any" and not (schema.kind == "object" and is_object):
             return mismatch(self.report, value, self.label, describe_schema(schema), schema.kind)
         from_api = isinstance(value.type, Json) and not value.type.given
+        if (from_api or isinstance(value.type, Model)) and (paths := read_only_paths(schema, value.origin)):
+            of = inheriting(Json(), value.type)
+            return apply("without fields", of, apply("plain", of, value), *paths)
         return apply("plain", value.type, value) if from_api else value
 
     def _item_sender(self) -> "Sender":
@@ -215,7 +229,7 @@ class Sender:
             return ListLiteral(items, any(absent), type=of, origin=value.origin)
         gaps, clauses = Gaps(self.report, self.label, self.facts), []
         for variable, rows, tests in value.clauses:
-            clauses.append((variable, gaps.closed(rows), tests))
+            clauses.append((variable, gaps.source(rows), tests))
             gaps = replace(gaps, facts=gaps.facts.union(*map(facts_if, tests)))
         element = replace(self._item_sender(), facts=gaps.facts)._convert(value.element, item)
         return _without_absent(Comprehension(element, tuple(clauses), type=ListOf(element.type), origin=value.origin))
@@ -258,7 +272,7 @@ class Sender:
 
 def _must_look_inside(definition: Expr) -> bool:
     if isinstance(definition, Apply):
-        return definition.function in ("list", "entry", "concatenate")
+        return definition.function in ("list", "entry", "concatenate", "merged")
     return isinstance(definition, _STRUCTURES)
 
 

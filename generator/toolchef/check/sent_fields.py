@@ -1,11 +1,18 @@
 """Matches the keys of an object in a request to the fields that its schema has."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 from toolchef.check.report import Report
-from toolchef.check.tree import Const, Expr
-from toolchef.diagnostics import suggest
+from toolchef.check.tree import Const, Expr, ListLiteral, Origin
+from toolchef.check.types import STRING, ListOf
+from toolchef.diagnostics import ToolchefError, suggest
 from toolchef.naming import snake, spelled
 from toolchef.spec import Schema
 from toolchef.spec.model import ANY
+
+# Schemas can hold themselves, and each level multiplies the fields to look at.
+_DEEPEST = 3
 
 
 def find_field(report: Report, label: str, key: Expr, schema: Schema) -> tuple[str | None, Schema]:
@@ -41,3 +48,20 @@ def check_complete(report: Report, label: str, value: Expr, keys: list[Expr], sc
     if missing:
         listed = ", ".join(f"`{name}`" for name in missing)
         report.reject("missing-argument", f"{label} also needs {listed}", value.origin, f'add `"{missing[0]}": ...`')
+
+
+def read_only_paths(schema: Schema, origin: Origin) -> list[Expr]:
+    """Where an object from the API has fields that a request may not, each as a list of keys."""
+    return [
+        ListLiteral(tuple(Const(key, type=STRING, origin=origin) for key in path), type=ListOf(STRING), origin=origin)
+        for path in _read_only(schema, _DEEPEST)
+    ]
+
+
+def _read_only(schema: Schema, depth: int) -> Iterator[tuple[str, ...]]:
+    owner = schema.items if schema.kind == "array" else schema
+    for name, field in owner.fields.items() if depth else ():
+        # A fault in a field that the recipe does not name is no error.
+        with suppress(ToolchefError):
+            inner = [()] if field.schema.read_only else list(_read_only(field.schema, depth - 1))
+            yield from ((name, *path) for path in inner)

@@ -1,19 +1,21 @@
 """Fits text, a number or a date to the plain value that a request takes."""
 
-from toolchef.check.conversions import as_scalar
+from toolchef.check.conversions import as_file, as_scalar
 from toolchef.check.report import Report
-from toolchef.check.tree import Apply, Expr, apply
-from toolchef.check.types import HANDLE, STRING, Json, Scalar, inheriting, kind_of, moment_kind, present
+from toolchef.check.tree import Expr, apply
+from toolchef.check.types import HANDLE, STRING, Scalar, inheriting, kind_of, moment_kind, present
 
 
 def fit_scalar(report: Report, label: str, value: Expr, wanted: Scalar) -> Expr:
     if present(value.type) == HANDLE:
         message = f"`{value.origin.text}` is a sealed handle, which only a caller can pass back"
         return report.reject("sealed-value", message, value.origin, "between tools, pass the value that it holds")
-    if wanted.format == "binary" and (encoded := _base64_in(value)):
-        return apply("decode file", inheriting(Json(), encoded.type), encoded)
+    if wanted.format == "binary":
+        return as_file(report, value, label)
     offered_moment, wanted_moment = moment_kind(value.type), moment_kind(wanted)
-    if offered_moment and wanted_moment and offered_moment != wanted_moment:
+    offered_format = value.type.format if isinstance(value.type, Scalar) else None
+    # Text from the API may be of another kind of time, or in another notation.
+    if offered_moment and wanted_moment and wanted.format in ("date", "date-time") and offered_format != wanted.format:
         value = as_scalar(report, value, wanted_moment, label)
     if wanted.kind == "string" and kind_of(value.type) in ("date", "datetime"):
         return apply("str", inheriting(STRING, value.type), value)
@@ -22,10 +24,3 @@ def fit_scalar(report: Report, label: str, value: Expr, wanted: Scalar) -> Expr:
         message = f"no value of `{value.origin.text}` is one that {label} takes"
         return report.reject("unknown-value", message, value.origin, f"it takes: {', '.join(map(str, wanted.enum))}")
     return as_scalar(report, value, wanted.kind, label)
-
-
-def _base64_in(value: Expr) -> Expr | None:
-    """The base64 text behind a value, so that a file's bytes need not pass through text."""
-    if isinstance(value, Apply) and value.function == "b64decode":
-        return value.arguments[0]
-    return value if isinstance(value.type, Scalar) and value.type.format in ("byte", "base64") else None

@@ -7,6 +7,7 @@ from toolchef import recipe
 from toolchef.check.calls import check_call
 from toolchef.check.conversions import as_iterable, as_list
 from toolchef.check.expressions import check_condition, check_expression, check_text
+from toolchef.check.facts import is_null, negation
 from toolchef.check.gaps import needed
 from toolchef.check.model import (
     Action,
@@ -24,8 +25,20 @@ from toolchef.check.model import (
 from toolchef.check.named_calls import names_a_call
 from toolchef.check.results import check_returns, row_name_for
 from toolchef.check.scope import Scope
-from toolchef.check.selection import check_selection, has_list_keys
-from toolchef.check.tree import Comprehension, Const, DictLiteral, Expr, Format, Name, Origin, Variable, broken
+from toolchef.check.selection import check_selection, has_list_keys, waits_for_a_row
+from toolchef.check.tree import (
+    Apply,
+    Comprehension,
+    Const,
+    DictLiteral,
+    Expr,
+    Format,
+    Logic,
+    Name,
+    Origin,
+    Variable,
+    broken,
+)
 from toolchef.check.types import (
     BOOLEAN,
     STRING,
@@ -94,7 +107,9 @@ def _check_step(scope: Scope, name: str, step: recipe.Step) -> Step:
         selection, of = check_selection(scope, name, step, rows_type.item, rows_type.bound)
     if step.allow:
         of = nullable(of)
-    own = Variable(name, of, "local")
+    listing = action if isinstance(action, OperationCall) and action.paging and not step.pick else None
+    page, counted = _page_type(listing) if listing else None, bool(listing and listing.paging and listing.paging.total)
+    own = Variable(name, of, "local", page=page, counted=counted)
     with_own = scope.seeing(own)
     if step.on_error:
         of = nullable(of)
@@ -110,7 +125,6 @@ def _check_step(scope: Scope, name: str, step: recipe.Step) -> Step:
             None,
         )
     skippable = condition if not each else None
-    paging = action.paging if isinstance(action, OperationCall) and not each and not step.pick else None
     variable = Variable(
         name,
         replace(of, absent=True) if skippable else of,
@@ -118,8 +132,10 @@ def _check_step(scope: Scope, name: str, step: recipe.Step) -> Step:
         condition=skippable,
         optional_when_run=of.optional,
         definition=action.value if isinstance(action, Value) and not selection else None,
-        page=_page_type(action) if paging and isinstance(action, OperationCall) else None,
-        counted=bool(paging and paging.total),
+        page=None if each else page,
+        counted=counted,
+        over=_list_behind(action, each) if isinstance(of, ListOf) else None,
+        may_fail=bool(step.on_error) and not each,
     )
     checked = Step(
         variable,
@@ -132,12 +148,22 @@ def _check_step(scope: Scope, name: str, step: recipe.Step) -> Step:
         errors=tuple((status, check_text(scope, text)) for status, text in step.errors.items()),
         allow=tuple(step.allow),
         skip_on_error=bool(step.on_error),
-        poll=Poll(check_condition(with_own, step.until), step.every, step.timeout) if step.until else None,
+        poll=_check_poll(with_own, step, own),
         done=check_text(with_own, step.done) if step.done else None,
         undo=check_call(with_own, step.undo) if step.undo else None,
     )
     _check_modifiers(scope, step, checked)
     return checked
+
+
+def _check_poll(scope: Scope, step: recipe.Step, own: Variable) -> Poll | None:
+    if step.until is None:
+        return None
+    until = check_condition(scope, step.until)
+    if waits_for_a_row(step):
+        is_there = negation(is_null(Name(own, type=own.type, origin=until.origin)))
+        until = Logic("and", is_there, until, type=BOOLEAN, origin=until.origin)
+    return Poll(until, step.every, step.timeout)
 
 
 def _check_action(scope: Scope, name: str, step: recipe.Step) -> tuple[Action, Type]:
@@ -167,6 +193,8 @@ def _as_rows(scope: Scope, action: Action, of: Type, step: recipe.Step) -> tuple
         return action, ListOf(of)
     if isinstance(action, Value):
         rows, item = as_list(scope.report, action.value, "a list key")
+        if isinstance(rows, Apply) and rows.function == "as_list":
+            rows = replace(rows, function="as_rows")
         return Value(rows), ListOf(item, rows.type.bound if isinstance(rows.type, ListOf) else None)
     if isinstance(of, ListOf):
         return action, of
@@ -176,6 +204,10 @@ def _as_rows(scope: Scope, action: Action, of: Type, step: recipe.Step) -> tuple
             "wrong-type", message, step.span, "apply them in a later `value` step, to the field that is a list"
         )
     return action, ListOf(UNKNOWN)
+
+
+def _list_behind(action: Action, each: Variable | None) -> Expr | None:
+    return each.source if each else action.value if isinstance(action, Value) else None
 
 
 def _page_type(call: OperationCall) -> Type:

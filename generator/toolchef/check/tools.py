@@ -84,7 +84,7 @@ def _settle_inputs(scope: Scope, declared: Declared, use: Callable[[Scope], obje
     if declared:
         use(replace(scope, report=trial, variables=untyped, records=Namespace()))
     return tuple(
-        check_input(scope.report, name, each, trial.demands[name], span) for name, (each, span) in declared.items()
+        check_input(scope.report, name, each, trial.demands_on(name), span) for name, (each, span) in declared.items()
     )
 
 

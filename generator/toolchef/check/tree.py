@@ -35,6 +35,10 @@ class Variable:
     # For a step that lists: the type of a page, and whether the API says how many rows there are.
     page: Type | None = None
     counted: bool = False
+    # The list that a step goes through or selects from. If that is absent, so is the step's list in a request.
+    over: "Expr | None" = None
+    # A step with `on_error`, whose null means that it failed.
+    may_fail: bool = False
     # For a loop variable: the list that it goes through.
     source: "Expr | None" = None
 

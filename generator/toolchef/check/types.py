@@ -124,7 +124,9 @@ def moment_kind(of: Type) -> ScalarKind | None:
         return None
     if of.kind == "date" or (of.kind, of.format) == ("string", "date"):
         return "date"
-    return "datetime" if of.kind == "datetime" or (of.kind, of.format) == ("string", "date-time") else None
+    # Specs name other notations after it, such as `date-time-rfc-2822`.
+    is_text = of.kind == "string" and (of.format or "").startswith("date-time")
+    return "datetime" if of.kind == "datetime" or is_text else None
 
 
 def scalar_of(schema: Schema) -> Scalar | None:

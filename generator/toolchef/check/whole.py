@@ -35,12 +35,12 @@ from toolchef.spec.model import Kind
 
 Written = TypeVar("Written", WrittenTool, Resource, Prompt)
 _DEEPEST_REUSE = 10
-# Settings that every generated server reads for itself.
-_BUILT_IN_SETTINGS = (
-    *("base_url", "token", "username", "password", "client_id", "client_secret", "refresh_token", "timeout"),
+# What every generated server reads for each API, and for itself.
+_API_SETTINGS = ("base_url", "token", "username", "password", "client_id", "client_secret", "refresh_token")
+_SERVER_SETTINGS = (
     *("read_only", "ca_bundle", "secret", "confirm", "tools", "open_schemas", "log_level", "access_key", "no_auth"),
     *("oauth_issuer", "oauth_audience", "oauth_jwks_url", "oauth_read_scope", "oauth_write_scope", "rate_limit"),
-    *("previous_secret", "token_header", "forward_headers", "max_in_flight", "allowed_hosts", "allowed_origins"),
+    *("previous_secret", "forward_headers", "max_in_flight", "allowed_hosts", "allowed_origins", "timeout"),
 )
 
 
@@ -130,9 +130,11 @@ class _Tools:
 
 def _check_settings(report: Report, recipe: Recipe) -> dict[str, Setting]:
     settings = {}
+    per_api = (f"{api}_{name}".lower() if api else name for api in recipe.apis for name in _API_SETTINGS)
+    taken = {*_SERVER_SETTINGS, *per_api}
     for name, written in recipe.settings.items():
         variable = f"{recipe.name}_{name}".upper()
-        if name.lower() in _BUILT_IN_SETTINGS:
+        if name.lower() in taken or f"_{name}".lower().endswith("_token_header"):
             report.error("reserved-name", f"every server already reads {variable}", written.span, "rename this setting")
         kinds = {bool: "boolean", int: "integer", float: "number"}
         schema = Schema(written.type or cast(Kind, kinds.get(type(written.default), "string")))

@@ -69,7 +69,7 @@ def _client(plan: Plan, api: Api, names: Names) -> _Client:
     upstream = call(
         "Upstream",
         **literals(prefix=api.prefix, base_url=api.base_url),
-        security=_security(usual) if usual else None,
+        security=written_security(usual) if usual else None,
         **literals(headers=dict(api.options.headers)),
         failure=f"_{stem}failure" if rule else None,
     )
@@ -91,7 +91,7 @@ def _failure(name: str, rule: FailureRule, names: Names) -> _Function:
     return _Function(f"def {name}(response: Json) -> Failure | None", statements)
 
 
-def _security(security: Security) -> str:
+def written_security(security: Security) -> str:
     alternatives = (", ".join(map(_login, logins)) for logins in security)
     return "[" + ", ".join(f"[{logins}]" for logins in alternatives) + "]"
 
@@ -128,9 +128,11 @@ def _method(method: Method, usual: Security, names: Names) -> _Function:
         ]
         return _Function(f"def {head} -> Listing[{row}]", statements)
     expected = method.endpoint.response
-    if isinstance(gives, Json) and not gives.optional:
-        # It is passed on whole, so it may be of any type.
-        read = call("content", **literals(expected=None if expected == "content" else expected))
+    if isinstance(gives, Json) and (not gives.optional or (gives.schema and gives.schema.kind == "any")):
+        # It is passed on whole, or the spec says nothing of it, so it may be of any type.
+        declared = method.endpoint.options and method.endpoint.options.response
+        kind = declared or method.endpoint.operation.response.kind
+        read = call("content", **literals(expected=None if kind == "none" else kind))
     elif expected == "text":
         read = "text()"
     else:
@@ -154,7 +156,7 @@ def _python_type(schema: Schema, names: Names, depth: int = 3) -> str:
     if schema.kind == "array" and depth:
         return f"Sequence[{_python_type(schema.items, names, depth - 1)}]"
     if (schema.kind, schema.format) == ("string", "binary"):
-        return "str | bytes"
+        return "File"
     return Annotations(names).of(scalar_of(schema) or Json())
 
 
@@ -183,7 +185,7 @@ def _request(method: Method, usual: Security, names: Names) -> str:
             idempotency_header=endpoint.idempotency_header,
             server=None if endpoint.api.options.base_url else operation.server,
         ),
-        security=_security(endpoint.security) if endpoint.security != usual else None,
+        security=written_security(endpoint.security) if endpoint.security != usual else None,
     )
 
 

@@ -29,7 +29,8 @@ def _block(steps: Sequence[StepOutline], prefix: str) -> Iterator[str]:
     ids = {step.name: f"{prefix}{index}" for index, step in enumerate(steps)}
     for step in steps:
         if step.kind == "steps":
-            yield f"subgraph {ids[step.name]} [{_label(': '.join([step.name, *step.modifiers[:1]]))}]"
+            title = ": ".join([step.name, *step.modifiers[:1]])
+            yield f"subgraph {ids[step.name]} [{_label(title, *step.modifiers[1:])}]"
             yield from (f"    {line}" for line in _block(step.steps, f"{ids[step.name]}_"))
             yield "end"
         else:

@@ -6,7 +6,7 @@ from typing import Protocol
 from toolchef.check.tree import Apply, Const, DictLiteral, Expr, ListLiteral
 from toolchef.check.types import Json, ListOf, Model, kind_of
 from toolchef.emit.code import Code, Level
-from toolchef.emit.literals import call
+from toolchef.emit.literals import call, literal
 from toolchef.emit.names import Annotations
 
 
@@ -52,6 +52,7 @@ _MAY_GIVE_NONE = {
     },
     **{f"to_{kind}": f"to_{kind}" for kind in ("date", "datetime", "integer", "number")},
     **{f"as_{kind}": f"as_{kind}" for kind in ("string", "integer", "number", "boolean", "list", "object")},
+    **{name: name for name in ("as_file", "as_rows")},
     **{f"checked {unit}": unit for unit in ("days", "hours", "seconds")},
     "checked +": "add",
     "checked -": "subtract",
@@ -66,7 +67,7 @@ _MAY_GIVE_NONE = {
     "plain": "plain",
 }
 _NEVER_NONE = {
-    **{name: name for name in ("size_of", "keys_of", "iterated", "unique", "flatten")},
+    **{name: name for name in ("size_of", "keys_of", "iterated", "unique", "flatten", "merged")},
     "without absent": "without_nulls",
 }
 
@@ -192,6 +193,13 @@ def _special(writer: Operands, value: Apply) -> Code:
             return Code(call("cast", writer.annotations.of(value.type), found), nullable=value.type.optional)
         case "file", _:
             return writer.lifted(operands, lambda *codes: Code(call("file_content", *codes)), keeping=[1])
+        case "named file", _:
+            return writer.lifted(operands, lambda *codes: Code(call("named_file", *codes)), keeping=[1])
+        case "need some", (rows,):
+            return Code(call("need_some", writer.write(rows), literal(value.origin.text)))
+        case "without fields", (data, *paths):
+            code = writer.write(data)
+            return Code(call("without_fields", code, *map(writer.write, paths)), nullable=code.may_be_none)
         case "decode file", _:
             return writer.lifted(operands, lambda text: Code(call("file_content", text, '"base64"')))
         case "total", _:

@@ -30,8 +30,8 @@ _BUILTINS = "abs all any bool bytes dict float int len list map max min object p
 _OWN = "api args reads self TOOL RESOURCE PROMPT SERVICE Input l O I"
 # No tool's module imports these.
 _OUTSIDE_TOOLS = (
-    "ApiKey Basic Bearer Body Failure HandleKind Listing OAuth2 Paging Part Request Service ServiceServer Session "
-    "Styled Upstream build_app build_server custom_tool main setting wire_name"
+    "Body Failure File HandleKind Listing Paging Part Request Service ServiceServer Session Styled Upstream "
+    "build_app build_server custom_tool main setting wire_name"
 )
 RESERVED = frozenset({*SOURCES.keys() - _OUTSIDE_TOOLS.split(), *_BUILTINS.split(), *_OWN.split()})
 

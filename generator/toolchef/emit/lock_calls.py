@@ -111,7 +111,7 @@ def _paging(paging: Paging) -> Facts:
     return stated(
         style=paging.style,
         param=paging.param,
-        start=paging.start if paging.style == "page" else None,
+        start=paging.first if paging.style == "page" else paging.start or None,
         next=paging.next,
         items=paging.items,
         size=paging.size,

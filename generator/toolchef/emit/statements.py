@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from toolchef.check.model import Call, Check, Confirm, OperationCall, Selection, Step, Value, writes
-from toolchef.check.tree import Comprehension, Expr, Name, Variable
+from toolchef.check.tree import Comprehension, Expr, Name, OwnCall, Variable, walk
 from toolchef.check.types import ListOf, Model, Scalar, present
 from toolchef.emit.code import Code, conjunction, negation
 from toolchef.emit.expressions import Writer
@@ -177,9 +177,7 @@ def _one_run(writer: Writer, planned: StepPlan, function: str, *, named: bool) -
     if poll := step.poll:
         until = writer.function(step.own, lambda inner: inner.test(poll.until))
         work = call("poll", f"lambda: {work}", until=until, **literals(every=poll.every, timeout=poll.timeout))
-    errors = (
-        mapping({literal(status): str(writer.write(text)) for status, text in step.errors}) if step.errors else None
-    )
+    errors = mapping({literal(status): _message(writer, text) for status, text in step.errors}) if step.errors else None
     if step.done or step.undo:
         done, undo = step.done, step.undo
         return call(
@@ -191,6 +189,13 @@ def _one_run(writer: Writer, planned: StepPlan, function: str, *, named: bool) -
             undo=undo and writer.function(step.own, lambda inner: _call(inner, undo)),
         )
     return call("step", literal(step.name), work, errors=errors) if named or errors else work
+
+
+def _message(writer: Writer, text: Expr) -> str:
+    """The recipe's own Python may fail where all is well, so it runs only if the message is needed."""
+    if any(isinstance(node, OwnCall) for node in walk(text)):
+        return f"lambda: {writer.in_function().write(text)}"
+    return str(writer.write(text))
 
 
 def _attempt(writer: Writer, planned: StepPlan, function: str) -> str:
@@ -250,7 +255,7 @@ def _selected(writer: Writer, source: str, keys: Selection, whole: bool) -> str:
     }
     if keys.pick:
         texts = {
-            key: text and writer.write(text) for key, text in (("if_none", keys.if_none), ("if_many", keys.if_many))
+            key: text and _message(writer, text) for key, text in (("if_none", keys.if_none), ("if_many", keys.if_many))
         }
         function = "pick" if keys.if_none else "pick_or_none"
         return call(function, source, literal(keys.pick), **order, **texts, show=per_item(keys.show))

@@ -3,15 +3,17 @@
 from dataclasses import replace
 
 from toolchef import recipe
-from toolchef.check.model import Input, Tool, expressions_in
+from toolchef.check.model import Endpoint, Input, Tool, expressions_in
 from toolchef.check.tree import HandleOf, Name, RecordLiteral, SettingOf, walk
 from toolchef.check.types import Record
+from toolchef.emit.api import written_security
 from toolchef.emit.expressions import Writer
 from toolchef.emit.literals import call, literal, literals, mapping
 from toolchef.emit.names import Annotations, Names, attribute_names
 from toolchef.emit.rendering import Class, render_module
 from toolchef.emit.statements import write_block
 from toolchef.plan import Plan, ToolPlan
+from toolchef.plan.effects import endpoints_in, sure_endpoints
 from toolchef.plan.usage import nodes_in, tools_reused_by
 
 _KINDS = {recipe.Tool: "tool", recipe.Resource: "resource", recipe.Prompt: "prompt"}
@@ -122,6 +124,7 @@ def _definition(plan: Plan, planned: ToolPlan, names: Names) -> str:
             steps=[] if hints.read_only else [each.step.name for each in planned.body.steps if each.effect],
             nullable=[each.name for each in tool.inputs if each.variable.sends_null],
         ),
+        logins=_logins(planned),
         handles=mapping(handles) if handles else None,
         paged=_paged(planned),
     )
@@ -134,8 +137,33 @@ def _needs(plan: Plan, planned: ToolPlan) -> list[str]:
     nodes = list(nodes_in(planned.tool))
     read = {node.name for node in nodes if isinstance(node, SettingOf)}
     needs = [each.variable for each in plan.checked.settings if each.name in read and each.written.default is None]
+    first, later = _first_and_later(planned)
     seals = any(isinstance(node, HandleOf) for node in nodes)
-    return [*needs, f"{plan.checked.recipe.name.upper()}_SECRET"] if seals else needs
+    addresses = [
+        f"{each.api.prefix}_BASE_URL"
+        for each in later
+        if each.api is not first.api and not (each.api.base_url or each.operation.server)
+    ]
+    return list(dict.fromkeys([*needs, *addresses, *[f"{plan.checked.recipe.name.upper()}_SECRET"] * seals]))
+
+
+def _logins(planned: ToolPlan) -> str | None:
+    """The logins whose absence would otherwise show only after a write."""
+    if planned.hints.read_only:
+        return None
+    first, later = _first_and_later(planned)
+    logins = dict.fromkeys(
+        f"({literal(each.api.prefix)}, {written_security(each.security)})"
+        for each in later
+        if each.security and all(each.security) and each.security != first.security
+    )
+    return f"[{', '.join(logins)}]" if logins else None
+
+
+def _first_and_later(planned: ToolPlan) -> tuple[Endpoint, list[Endpoint]]:
+    """The operation that a writing tool calls first, and all that it is sure to call."""
+    steps = planned.tool.body.steps
+    return endpoints_in(*steps)[0], list(sure_endpoints(steps))
 
 
 def _paged(planned: ToolPlan) -> str | None:

@@ -1,6 +1,6 @@
 """A tool's published description: what it does, what it is not for, and what it returns."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from toolchef import recipe
 from toolchef.check.model import OperationCall, Tool
@@ -20,8 +20,9 @@ def describe_tool(tool: Tool, handles: Mapping[str, recipe.Handle]) -> str:
     after = [f"The {kind} handle lasts {duration_in_words(handles[kind].lifetime)}." for kind in handles_made(tool)]
     if tool.cursor_step:
         after.append("If there is a nextCursor, pass it as cursor for more.")
+    inputs = {each.name for each in tool.inputs}
     for depth in (2, 1, 0):
-        shape = "ok" if _returns_no_content(tool) else _shape(published_type(tool), depth)
+        shape = "ok" if _returns_no_content(tool) else _shape(published_type(tool), depth, inputs)
         returns = " ".join([f"Returns {shape}.", *after])
         rest = [f"Not for: {not_for.strip()}", returns] if not_for else [returns]
         room = MOST_DESCRIPTION_CHARS - len("\n".join(rest)) - 1
@@ -44,12 +45,12 @@ def _returns_no_content(tool: Tool) -> bool:
     return any(call.endpoint.effect != "read" and call.endpoint.operation.response.kind == "none" for call in calls)
 
 
-def _shape(of: Type, depth: int) -> str:
+def _shape(of: Type, depth: int, inputs: Container[str]) -> str:
     match of:
         case Record(fields=fields) | Dict(fields) if fields and depth:
-            return _listed([f"{key}{_detail(each, depth - 1)}" for key, each in fields])
+            return _listed([f"{key}{_detail(each, depth - 1, inputs)}" for key, each in fields])
         case ListOf():
-            return f"a list as result{_detail(of, depth - 1)}"
+            return f"a list as result{_detail(of, depth - 1, inputs)}"
         case Scalar(kind):
             return f"{'text' if kind == 'string' else 'one value'} as result"
         case Model() | Json():
@@ -57,12 +58,14 @@ def _shape(of: Type, depth: int) -> str:
     return "an object"
 
 
-def _detail(of: Type, depth: int) -> str:
+def _detail(of: Type, depth: int, inputs: Container[str]) -> str:
     """What goes in brackets after a field's name."""
     parts = []
     row = of.item if isinstance(of, ListOf) else of
-    if isinstance(of, ListOf) and of.bound and (of.bound.input or of.bound.most):
-        parts.append(f"at most {of.bound.input or of.bound.most}")
+    bound = of.bound if isinstance(of, ListOf) else None
+    # The input may be that of a reused tool, which the model does not know.
+    if bound and (most := bound.input if bound.input and bound.input in inputs else bound.most):
+        parts.append(f"at most {most}")
     if isinstance(row, Record | Dict) and row.fields and depth > 0:
         parts.append(("each: " if row is not of else "") + ", ".join(key for key, _ in row.fields))
     return f" ({'; '.join(parts)})" if parts else ""

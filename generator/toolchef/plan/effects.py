@@ -1,6 +1,6 @@
 """What steps do to the API, and what follows from that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from toolchef.check.model import (
     Block,
@@ -17,7 +17,7 @@ from toolchef.check.model import (
     steps_in,
     writes,
 )
-from toolchef.check.tree import Variable, variables_in
+from toolchef.check.tree import Apply, Name, Variable, variables_in, walk
 from toolchef.plan.model import Hints
 
 _BY_WEIGHT: tuple[Effect, ...] = ("read", "create", "update", "delete")
@@ -25,6 +25,15 @@ _BY_WEIGHT: tuple[Effect, ...] = ("read", "create", "update", "delete")
 
 def endpoints_in(*steps: Step) -> list[Endpoint]:
     return [step.action.endpoint for step in steps_in(*steps, reused=True) if isinstance(step.action, OperationCall)]
+
+
+def sure_endpoints(steps: Iterable[Step]) -> Iterator[Endpoint]:
+    """Those of the steps that no `if` can skip and whose failure is not passed over."""
+    for action in (step.action for step in steps if not step.condition and not step.skip_on_error):
+        if isinstance(action, OperationCall):
+            yield action.endpoint
+        elif isinstance(action, Block | ToolCall):
+            yield from sure_endpoints(action.steps if isinstance(action, Block) else action.tool.body.steps)
 
 
 def effect_of(step: Step) -> Effect | None:
@@ -56,11 +65,11 @@ def hints_of(tool: Tool) -> Hints:
 
 
 def writes_on_a_pick(block: Block) -> Iterator[Step]:
-    """The writes that depend on `pick: first` or `pick: last`, and so could hit another row when repeated."""
+    """The writes that depend on a row's place in a listing, and so could hit another row when repeated."""
     picked: set[Variable] = set()
     for step in steps_in(*block.steps):
         reused = step.action.tool.body if isinstance(step.action, ToolCall) else None
-        depends = not picked.isdisjoint(variables_in(step.expressions()))
+        depends = not picked.isdisjoint(variables_in(step.expressions())) or _reads_by_position(step)
         if depends and step.each:
             picked.add(step.each)
         if (depends and writes(step)) or (reused and any(writes_on_a_pick(reused))):
@@ -68,6 +77,13 @@ def writes_on_a_pick(block: Block) -> Iterator[Step]:
         inner = steps_in(step, reused=True)
         if depends or any(each.selection and _picks_by_position(each.selection) for each in inner):
             picked.add(step.variable)
+
+
+def _reads_by_position(step: Step) -> bool:
+    """`first(rows)` and `rows[0]` are `pick: first` by other means."""
+    nodes = (node for node in walk(step.expressions()) if isinstance(node, Apply))
+    lists = (node.arguments[0] for node in nodes if node.function in ("first", "last", "at"))
+    return any(isinstance(rows, Name) and rows.variable.page is not None for rows in lists)
 
 
 def _picks_by_position(keys: Selection) -> bool:

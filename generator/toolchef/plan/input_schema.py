@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 
 from toolchef.check.literals import bound_in_words, compiled
 from toolchef.check.model import Check, Input, Tool
+from toolchef.check.narrowing import NullableField
 from toolchef.check.results import HOST_SAFE_NAME
 from toolchef.check.tree import Const
 from toolchef.plan.model import JsonSchema
-from toolchef.spec import Schema
+from toolchef.spec import Field, Schema
 
 MOST_SCHEMA_BYTES = 16 * 1024
 _DEEPEST = 8
@@ -144,7 +145,7 @@ class _Publisher:
             f"{said[:1].upper()}{said[1:]}." if said else "",
         )
         if given.variable.sends_null:
-            schema = {"anyOf": [*schema.get("anyOf", [schema]), {"type": "null"}]}
+            schema = _or_null(schema)
         if description := " ".join(part for part in parts if part):
             schema["description"] = description
         if given.schema.default is not None:
@@ -183,6 +184,12 @@ class _Publisher:
             published["description"] = description
         return published
 
+    def _field(self, field: Field, depth: int, inside: tuple[str, ...]) -> JsonSchema:
+        """Hosts write null for an optional field that is not given, so the spec's `nullable` is not enough there."""
+        published = self._publish(field.schema, depth, inside)
+        takes_null = isinstance(field, NullableField) or (field.required and field.schema.nullable)
+        return _or_null(published) if takes_null else published
+
     def _scalar(self, schema: Schema) -> JsonSchema:
         if schema.kind == "any":
             return {}
@@ -208,7 +215,7 @@ class _Publisher:
         fields = {name: field for name, field in shown if not field.schema.read_only}
         safe = [name for name in fields if HOST_SAFE_NAME.fullmatch(name)]
         if safe:
-            published["properties"] = {name: self._publish(fields[name].schema, depth - 1, inside) for name in safe}
+            published["properties"] = {name: self._field(fields[name], depth - 1, inside) for name in safe}
         if required := [name for name in safe if fields[name].required]:
             published["required"] = required
         # A host would refuse the whole tool over one of these names, so they are told in words and let through.
@@ -220,6 +227,12 @@ class _Publisher:
             values = self._publish(schema.values, depth - 1, inside)
             published |= {"additionalProperties": values} if values.keys() - {"description"} else {}
         return published
+
+
+def _or_null(schema: JsonSchema) -> JsonSchema:
+    prose = {key: value for key, value in schema.items() if key == "description"}
+    rest = {key: value for key, value in schema.items() if key != "description"}
+    return {"anyOf": [*rest.get("anyOf", [rest]), {"type": "null"}], **prose} if rest else schema
 
 
 def _by_required_set(schema: Schema) -> list[Schema]:

@@ -42,7 +42,7 @@ class Paging(Model):
 
     style: Literal["none", "page", "offset", "cursor", "link"] | None = key("What identifies the next page.")
     param: str | None = key("The parameter that takes the page number, offset or token.")
-    start: Annotated[int, Field(ge=0)] | None = key("The number of the first page; 1 unless given.")
+    start: Annotated[int, Field(ge=0)] | None = key("The first page's number (1), or the first row's offset (0).")
     next: str | None = key("Where the next token or URL is: a field, `header.NAME`, or `item.FIELD` for a token.")
     items: str | None = key("The response field with the rows.")
     size: str | None = key("The parameter that sets the number of rows in a page.")

@@ -25,6 +25,7 @@ _HINTS = {
     r"[=!]==|^[^(]*[^=!<>(]=[^=]": "compare with `==` or `!=`",
     r"[\u201c\u201d\u2018\u2019]": 'write straight quotes: "..."',
     r"\w\( *\w+:": "write arguments as `name=value`",
+    r"^[^(\[]* if (?!.* else )": "a choice is `a if condition else b`; to leave items out, give the step an `if` key",
     r"^\w+( +\w+)+[.!?]?$": "this key takes an expression, so text needs quotes that YAML keeps: '\"some text\"'",
 }
 

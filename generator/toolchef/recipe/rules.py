@@ -31,13 +31,15 @@ _STEP_NEEDS = {
     **dict.fromkeys(("errors", "allow", "until", "undo", "done"), ("call", "steps")),
     **dict.fromkeys((key for key in LIST_KEYS if key != "order"), ("call", "value", "steps")),
 }
-_PAGING_STYLES = {"param": ("page", "offset", "cursor"), "start": ("page",), "next": ("cursor", "link")}
+_PAGING_STYLES = {"param": ("page", "offset", "cursor"), "start": ("page", "offset"), "next": ("cursor", "link")}
 _INPUT_TYPES = {
     **dict.fromkeys(("items", "minItems", "maxItems"), ("array",)),
     **dict.fromkeys(("pattern", "minLength", "maxLength"), ("string",)),
     **dict.fromkeys(("minimum", "maximum"), ("integer", "number")),
     "properties": ("object",),
 }
+_NOT_FOR_PROPERTIES = ("handle", "examples")
+_NOT_FOR_ITEMS = (*_NOT_FOR_PROPERTIES, "default", "optional", "nullable")
 _HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 
 
@@ -136,6 +138,9 @@ def _step(step: Step, keys: _Keys) -> Iterator[Conflict]:
     count = step.take.tree if step.take else None
     if isinstance(count, ast.Constant) and (type(count.value) is not int or count.value < 1):
         yield _invalid("`take` must be a whole number from 1, or `all`", step.at("take"), breaks=True)
+    for status in step.allow:
+        if status in step.errors:
+            yield _conflict(f"`{status}` is allowed, so its text is never shown", step.key_at("errors", status))
     if step.cursor:
         yield from keys.needs("cursor", "take")
         yield from keys.exclusive("cursor", "pick", advice="a cursor continues a list, and `pick` gives one row")
@@ -199,6 +204,9 @@ def _input(given: Input, keys: _Keys) -> Iterator[Conflict]:
     ):
         if low is not None and high is not None and low > high:
             yield _conflict(f"`{low_key}` is above `{high_key}`, so no value fits", given.at(low_key), breaks=True)
+    for part in filter(None, (given.items, *given.properties.values())):
+        for key in filter(part.has, _NOT_FOR_ITEMS if part is given.items else _NOT_FOR_PROPERTIES):
+            yield _conflict(f"`{key}` does not work inside an input", part.key_at(key), f"remove `{key}`", breaks=True)
     if given.enum == ():
         yield _invalid("`enum` is empty, so no value fits", given.at("enum"), breaks=True)
 

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from .errors import BudgetSpent, Remedy
+from .errors import BudgetSpent, Remedy, counted
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,11 @@ class Call:
     cursor_after: Callable[[int | None], str | None] | None = None
     # Awaited after each response, so that a long step can report progress.
     on_response: Callable[[], Awaitable[None]] | None = None
+    # What `now()` gave. It stands still, so that a question and its write, or all pages of a list, mean one moment.
+    clock: int | None = None
+    read_only: bool = False
+    # For each value inside a handle, as text: what a report of writes says in its place.
+    unsealed: dict[str, str] = field(default_factory=dict, repr=False)
     requests_made: int = 0
     # The top-level steps that have begun.
     steps_begun: set[str] = field(default_factory=set)
@@ -73,13 +78,13 @@ class Call:
             self.notes.append(text)
 
     def out_of_time(self) -> BudgetSpent:
-        return BudgetSpent(f"This call reached its limit of {self.limits.seconds:g} seconds.", Remedy.TRY_LATER)
+        return BudgetSpent(counted(self.limits.seconds, "second"), Remedy.TRY_LATER)
 
     def spend_request(self) -> None:
         if self.seconds_left <= 0:
             raise self.out_of_time()
         if self.requests_made >= self.limits.requests:
-            raise BudgetSpent(f"This call reached its limit of {self.limits.requests} requests. Ask for less.")
+            raise BudgetSpent(counted(self.limits.requests, "request"))
         self.requests_made += 1
 
 

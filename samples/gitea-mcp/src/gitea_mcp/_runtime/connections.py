@@ -6,6 +6,7 @@ import logging
 import os
 import ssl
 from contextlib import aclosing
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
@@ -14,8 +15,9 @@ import httpx2
 from .auth import hide
 from .call import current_call
 from .environment import setting
-from .errors import Remedy, ToolError
+from .errors import Remedy, ToolError, counted
 
+logger = logging.getLogger(__name__)
 _DEFAULT_TIMEOUT = 20.0
 _SHORTEST_KEY = 12
 _ROUTINE_HEADERS = ("host", "accept", "accept-encoding", "connection", "user-agent")
@@ -32,9 +34,17 @@ class Answer:
     content: bytes = b""
     fault: ToolError | None = None
     # False only where the request certainly did not leave.
-    sent: bool = True
+    sent: bool = False
     # Whether the fault is of a kind that may not happen again.
     transient: bool = False
+
+
+_pending: ContextVar[Answer] = ContextVar("pending")
+
+
+async def _mark_as_sent(request: httpx2.Request) -> None:
+    """httpx2 calls this after a hand-written Auth, which may fail first."""
+    _pending.get().sent = True
 
 
 class Connections:
@@ -57,11 +67,12 @@ class Connections:
         call = current_call.get()
         call.hosts.add(url.host)
         result = Answer(url, httpx2.Headers())
+        _pending.set(result)
         try:
             http = self._http = self._http or self._open()
             patience = self._patience()
         except ToolError as error:
-            return replace(result, fault=error, sent=False)
+            return replace(result, fault=error)
         seconds = min(patience, call.seconds_left)
         # Connecting gives up first, so that a request that never left is told apart from one with no answer.
         timeout = httpx2.Timeout(None, connect=patience / 2)
@@ -74,14 +85,11 @@ class Connections:
                     _hide_additions(response.request, url, headers)
                 await _read(response, result, call.limits.response_bytes)
         except _NEVER_SENT as error:
-            result.sent, result.transient = False, not _is_untrusted(error)
-            result.fault = ToolError("The API could not be reached.", Remedy.TRY_LATER)
-            if not result.transient:
-                message = f"The API's certificate is not trusted. {self._prefix}_CA_BUNDLE can name its authority."
-                result.fault = ToolError(message, Remedy.ASK_OPERATOR)
+            result.sent, result.fault = False, self._unreachable(_tls_fault(error))
+            result.transient = result.fault.remedy is Remedy.TRY_LATER
         except (TimeoutError, httpx2.TimeoutException):
             result.transient = seconds == patience
-            late = ToolError(f"The API did not answer within {patience:g} seconds.", Remedy.TRY_LATER)
+            late = ToolError(f"The API did not answer within {counted(patience, 'second')}.", Remedy.TRY_LATER)
             result.fault = late if result.transient else call.out_of_time()
         except httpx2.LocalProtocolError:
             result.sent = False
@@ -90,7 +98,23 @@ class Connections:
             # With no status, this is usually an idle connection that the API closed just as it was used again.
             result.transient = not result.status
             result.fault = ToolError("The API's response broke off or was damaged.", Remedy.TRY_LATER)
+        except Exception as error:
+            if result.sent or not auth:
+                raise
+            logger.exception("The server's own auth failed.")
+            failed = ToolError("The server's own login code failed, which is in its log.", Remedy.ASK_OPERATOR)
+            result.fault = error if isinstance(error, ToolError) else failed
         return result
+
+    def _unreachable(self, tls_fault: ssl.SSLError | None) -> ToolError:
+        if isinstance(tls_fault, ssl.SSLCertVerificationError):
+            message = f"The API's certificate is not trusted. {self._prefix}_CA_BUNDLE can name its authority."
+        # A connection that merely drops during the handshake has a subclass of its own.
+        elif type(tls_fault) is ssl.SSLError:
+            message = "No TLS connection to the API could be agreed. Its address may need http in place of https."
+        else:
+            return ToolError("The API could not be reached.", Remedy.TRY_LATER)
+        return ToolError(message, Remedy.ASK_OPERATOR)
 
     def _patience(self) -> float:
         variable = f"{self._prefix}_TIMEOUT"
@@ -102,6 +126,7 @@ class Connections:
         try:
             return httpx2.AsyncClient(
                 transport=self._transport,
+                event_hooks={"request": [_mark_as_sent]},
                 verify=self._authorities(),
                 # Callers share this client, so one's cookies must not be kept for the next.
                 cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),
@@ -146,7 +171,7 @@ def _hide_additions(sent: httpx2.Request, url: httpx2.URL, headers: httpx2.Heade
             hide(word)
 
 
-def _is_untrusted(error: BaseException | None) -> bool:
-    return error is not None and (
-        isinstance(error, ssl.SSLCertVerificationError) or _is_untrusted(error.__cause__ or error.__context__)
-    )
+def _tls_fault(error: BaseException | None) -> ssl.SSLError | None:
+    while error is not None and not isinstance(error, ssl.SSLError):
+        error = error.__cause__ or error.__context__
+    return error

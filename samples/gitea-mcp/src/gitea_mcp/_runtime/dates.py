@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
 
+from .call import current_call
 from .untyped import as_number
 
 Moment = TypeVar("Moment", bound=date)
@@ -16,7 +17,9 @@ _LONGEST = 4_000_000 * _DAY
 
 
 def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
+    call = current_call.get()
+    call.clock = call.clock or unix(datetime.now(UTC))
+    return datetime.fromtimestamp(call.clock, UTC)
 
 
 def today() -> date:

@@ -7,12 +7,15 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from .jsondata import Json, dig, members, plain
-from .leniency import convert
+from .call import current_call
+from .jsondata import Blob, Json, dig, members, plain
+from .leniency import convert, leave_out
 from .values import at
 
 
 def as_string(value: Json) -> str | None:
+    if isinstance(value, Blob):
+        current_call.get().note("The API sent a binary file where text was expected, so it was left out.")
     return convert(plain(value) if isinstance(value, date | float) else value, str)
 
 
@@ -37,6 +40,13 @@ def as_list(value: Json) -> Sequence[Json] | None:
     return value if isinstance(value, list) else None
 
 
+def as_rows(value: Json) -> Sequence[Json] | None:
+    """For list keys, where no rows would pass for "nothing was found"."""
+    if not isinstance(value, list):
+        leave_out(value, "the rows")
+    return as_list(value)
+
+
 def as_object(value: Json) -> dict[str, Any] | None:
     data = plain(value)
     return data if isinstance(data, dict) else None
@@ -52,6 +62,8 @@ def iterated(value: Json) -> Sequence[Json]:
 
 
 def size_of(value: Json) -> int:
+    if isinstance(value, Blob):
+        return len(value.data)
     return len(value if isinstance(value, str) else iterated(value))
 
 
@@ -71,3 +83,21 @@ def item_of(value: Json, key: Json) -> Json:
 
 def slice_of(value: Json, start: int | None, stop: int | None, stride: int | None = None) -> Json:
     return value[start:stop:stride] if isinstance(value, str | list) else None
+
+
+def merged(value: Json, changes: Json) -> dict[str, Json]:
+    """An object with some of its fields replaced or added."""
+    return {**(as_object(value) or {}), **dict(members(changes) or ())}
+
+
+def without_fields(value: Json, *paths: Sequence[str]) -> Json:
+    """Plain data without the fields at these paths, which lead through lists too."""
+    if isinstance(value, list):
+        return [without_fields(item, *paths) for item in value]
+    if not isinstance(value, dict) or not paths:
+        return value
+    return {
+        key: without_fields(item, *(path[1:] for path in paths if path[0] == key))
+        for key, item in value.items()
+        if not any(list(path) == [key] for path in paths)
+    }

@@ -7,6 +7,7 @@ settled so far travel in sealed state. An older client is asked in the middle of
 
 import asyncio
 import time
+from contextlib import suppress
 from typing import Any
 
 import mcp_types as types
@@ -42,7 +43,10 @@ async def confirm(question: str) -> None:
     inbound = current_inbound.get()
     question = hide_secrets(question, inbound.call.secrets)
     variable = f"{inbound.service.prefix}_CONFIRM"
-    if digest(question) in inbound.agreed:
+    inbound.asked.append(question)
+    # Two items of a loop can have the same question, and each needs its own yes.
+    key = digest([question, inbound.asked.count(question)])
+    if key in inbound.agreed:
         return
     if inbound.params is None or not _can_ask(inbound):
         if setting(variable, str, "") == "host":
@@ -53,9 +57,22 @@ async def confirm(question: str) -> None:
             Remedy.ASK_OPERATOR,
         )
     if inbound.context.protocol_version in MODERN_PROTOCOL_VERSIONS:
-        _ask_by_result(inbound, inbound.params, question)
+        _ask_by_result(inbound, inbound.params, question, key)
     else:
         await _ask_now(inbound, question)
+
+
+def clock_when_asked(params: types.CallToolRequestParams) -> int | None:
+    """A call that comes back with an answer keeps its clock, or a question that names a time would never settle."""
+    clock: int | None = None
+    if params.request_state and params.request_state not in _spent:
+        with suppress(BadSeal):
+            clock = unseal(params.request_state, _purpose(params))[0]
+    return clock
+
+
+def _purpose(params: types.CallToolRequestParams) -> str:
+    return f"confirm {params.name} {digest(params.arguments or {})}"
 
 
 def _can_ask(inbound: Inbound) -> bool:
@@ -67,12 +84,11 @@ def _can_ask(inbound: Inbound) -> bool:
     return inbound.context.protocol_version in MODERN_PROTOCOL_VERSIONS or session.can_send_request
 
 
-def _ask_by_result(inbound: Inbound, params: types.CallToolRequestParams, question: str) -> None:
-    purpose = f"confirm {params.name} {digest(params.arguments or {})}"
-    key, token = digest(question), params.request_state or ""
+def _ask_by_result(inbound: Inbound, params: types.CallToolRequestParams, question: str, key: str) -> None:
+    token = params.request_state or ""
     if not inbound.agreed and token not in _spent:
         try:
-            *earlier, last = unseal(token, purpose)
+            _, *earlier, last = unseal(token, _purpose(params))
         except BadSeal:
             pass
         else:
@@ -87,7 +103,7 @@ def _ask_by_result(inbound: Inbound, params: types.CallToolRequestParams, questi
     if inbound.call.writes:
         raise ToolError("This tool asks for confirmation after a write, which would be repeated.", Remedy.ASK_OPERATOR)
     request = types.ElicitRequest(params=types.ElicitRequestFormParams(message=question, requested_schema=FORM))
-    state = seal([*inbound.agreed, key], purpose, LIFETIME_SECONDS)
+    state = seal([inbound.call.clock, *inbound.agreed, key], _purpose(params), LIFETIME_SECONDS)
     raise Unanswered(types.InputRequiredResult(input_requests={key: request}, request_state=state))
 
 
@@ -101,7 +117,6 @@ async def _ask_now(inbound: Inbound, question: str) -> None:
     # The user's time to think is not the tool's.
     inbound.call.deadline += time.monotonic() - asked_at
     _expect_yes(answer)
-    inbound.agreed.append(digest(question))
 
 
 def _expect_yes(answer: types.ElicitResult) -> None:

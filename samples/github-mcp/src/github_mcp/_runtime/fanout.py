@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 
 from .call import current_call, current_item
 from .cursors import Batch, Position
-from .errors import ToolError
+from .errors import ApiError, ToolError
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -79,6 +79,11 @@ def mapped(items: Sequence[Item] | None, run: Callable[[Item], Awaitable[T]], *,
         mark = current_item.set(f"item {number} of {len(items)}")
         try:
             return await run(item)
+        except ApiError as error:
+            # The API's own words do not say which item they are about. A write's place is told with what is left.
+            if not in_turn and not error.reworded:
+                error.message += f" This was {current_item.get()}."
+            raise
         finally:
             current_item.reset(mark)
 

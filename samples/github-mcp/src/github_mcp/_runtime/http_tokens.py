@@ -9,6 +9,7 @@ import math
 import os
 import ssl
 import time
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -46,14 +47,20 @@ class JwtVerifier:
 
     async def verify_token(self, token: str) -> AccessToken | None:
         try:
-            header = jwt.get_unverified_header(token)
-        except jwt.PyJWTError:
+            return _access(token, await self._claims(token))
+        except (jwt.PyJWTError, TypeError, ValueError) as error:
+            # The caller is not told why, so the operator has only this to go by.
+            logger.info("refused", extra={"fields": {"status": 401, "reason": type(error).__name__}})
             return None
+
+    async def _claims(self, token: str) -> dict[str, Any]:
+        header = jwt.get_unverified_header(token)
         if header.get("alg") not in ALGORITHMS:
-            return None
+            raise jwt.InvalidAlgorithmError
         for key in await self._keys.named(header.get("kid")):
-            try:
-                claims = jwt.decode(
+            # A token that names no key is tried with each.
+            with suppress(jwt.InvalidSignatureError, jwt.InvalidKeyError, TypeError, ValueError):
+                claims: dict[str, Any] = jwt.decode(
                     token,
                     key.key,
                     algorithms=ALGORITHMS,
@@ -62,11 +69,11 @@ class JwtVerifier:
                     leeway=CLOCK_SKEW_SECONDS,
                     options={"require": ["exp", "iss", "aud"]},
                 )
-            except (jwt.PyJWTError, TypeError, ValueError):
-                continue
-            # The skew is for a token from a clock that runs ahead. It does not lengthen a token's life.
-            return _access(token, claims) if int(claims["exp"]) > time.time() else None
-        return None
+                # The skew is for a token from a clock that runs ahead. It does not lengthen a token's life.
+                if int(claims["exp"]) <= time.time():
+                    raise jwt.ExpiredSignatureError
+                return claims
+        raise jwt.InvalidSignatureError
 
 
 class IssuerKeys:
@@ -120,14 +127,16 @@ class IssuerKeys:
                 document = response.json()
                 if document.get("issuer") == self._settings.issuer and "jwks_uri" in document:
                     return str(document["jwks_uri"])
-        raise LookupError("No metadata names this exact issuer and a jwks_uri.")
+        variable = f"{self._settings.prefix}_OAUTH_ISSUER"
+        logger.error(f"No metadata has a jwks_uri and an issuer that is exactly {variable}, to the last slash.")
+        raise LookupError
 
 
-def _access(token: str, claims: dict[str, Any]) -> AccessToken | None:
+def _access(token: str, claims: dict[str, Any]) -> AccessToken:
     client = str(claims.get("client_id") or claims.get("azp") or "")
     granted = claims.get("scope") or claims.get("scp") or []
     scopes = [str(scope) for scope in granted] if isinstance(granted, list) else str(granted).split()
     # Handles and rate limits belong to somebody, so a token that names nobody is of no use.
     if not (caller := claims.get("sub") or client):
-        return None
+        raise jwt.MissingRequiredClaimError("sub")
     return AccessToken(token=token, client_id=client, subject=caller, scopes=scopes, claims=claims)

@@ -40,7 +40,8 @@ class Inbound:
     call: Call
     # Set for a tool call; resources and prompts ask no questions.
     params: CallToolRequestParams | None = None
-    # Digests of the questions that the user has said yes to.
+    # The questions that the tool has reached, and digests of those that the user has said yes to.
+    asked: list[str] = field(default_factory=list)
     agreed: list[str] = field(default_factory=list)
     links: dict[str, Resource] = field(default_factory=dict)
     handles: set[str] = field(default_factory=set)

@@ -33,10 +33,11 @@ NULL: Final = Null.NULL
 
 @dataclasses.dataclass(frozen=True)
 class Blob:
-    """A response that is neither JSON nor text."""
+    """A response that is neither JSON nor text, or a file to upload."""
 
     media_type: str
     data: bytes = dataclasses.field(repr=False)
+    name: str | None = None
 
 
 def members(value: object) -> Iterator[tuple[str, object]] | None:

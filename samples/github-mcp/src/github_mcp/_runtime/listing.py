@@ -30,8 +30,8 @@ _RECENT_TOKENS = 3
 class DeadEnd(ToolError):
     """There are more rows, but no way to ask for them."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(f"The API has more rows, but {reason}.", Remedy.ASK_OPERATOR)
+    def __init__(self, reason: str, *, surely: bool = True) -> None:
+        super().__init__(f"The API {'has' if surely else 'may have'} more rows, but {reason}.", Remedy.ASK_OPERATOR)
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,7 @@ class _Walk(Generic[T]):
             raise bad_cursor()
         if paging.style == "page" and start.size not in (0, size):
             raise bad_cursor()
+        self._asked = size if paging.size and own_size is None else None
         self._first = paging.asking(own, paging.size, size if own_size is None else None)
         self._token = self._first_token() if start.token is None else start.token
         if paging.style in ("page", "offset") and type(self._token) is not int:
@@ -94,8 +95,8 @@ class _Walk(Generic[T]):
         given = self._paging.given(self._listing.request, self._paging.param)
         if self._paging.style not in ("page", "offset"):
             return given if self._paging.style == "cursor" else None
-        number = convert(given, int)
-        return number if number is not None else self._paging.start if self._paging.style == "page" else 0
+        usual = 1 if self._paging.style == "page" else 0
+        return next(number for number in (convert(given, int), self._paging.start, usual) if number is not None)
 
     async def next_page(self) -> Batch[T]:
         reply = await self._fetch()
@@ -162,6 +163,8 @@ class _Walk(Generic[T]):
         self._last_rows = rows or self._last_rows
         has_more = convert(look_up(reply, paging.has_more), bool)
         all_seen = paging.total_ends and total is not None and self._seen >= total
+        if paging.style == "none" and len(rows) == self._asked and has_more is not False and not all_seen:
+            self.dead_end = DeadEnd(f"it gives only {len(rows)} at a time and has no further pages", surely=False)
         if paging.style == "none" or has_more is False or all_seen:
             self.ended = True
             return

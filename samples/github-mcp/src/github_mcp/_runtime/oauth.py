@@ -3,18 +3,21 @@
 
 import asyncio
 import math
+import re
 import time
 from urllib.parse import quote_plus, urlencode
 
 import httpx2
 
 from .auth import Credential, OAuth2, basic, hide
+from .call import Call, current_call
 from .connections import Answer, Connections
 from .environment import setting
 from .errors import Remedy, ToolError
 from .jsondata import dig
 from .leniency import convert
 from .reply import parse_json
+from .retries import waited_to_retry
 
 _RENEW_EARLY_SECONDS = 30
 
@@ -27,14 +30,21 @@ class Grant:
         self._scope, self._source = scope, source
         self._token, self._expires = "", 0.0
         self._secret_in_body = not secret
-        self._renewing = asyncio.Lock()
+        self._renewal: asyncio.Task[ToolError | None] | None = None
 
     async def credential(self, connections: Connections) -> Credential:
+        call = current_call.get()
         hide(self._secret)
         hide(self._refresh)
-        async with self._renewing:
-            if time.monotonic() >= self._expires:
-                await self._renew(connections)
+        if time.monotonic() >= self._expires:
+            if self._renewal is None or self._renewal.done():
+                self._renewal = asyncio.create_task(self._renew_for_all(connections))
+            # Waiting this way never cancels the renewal, whose answer may hold the only refresh token that still works.
+            done, _ = await asyncio.wait([self._renewal], timeout=call.seconds_left)
+            if not done:
+                raise call.out_of_time()
+            if failure := done.pop().result():
+                raise ToolError(failure.message, failure.remedy)
         return Credential("header", "Authorization", f"Bearer {hide(self._token)}", self._source)
 
     def refused(self, credentials: list[Credential]) -> None:
@@ -42,21 +52,26 @@ class Grant:
         if any(credential.value == f"Bearer {self._token}" for credential in credentials):
             self._expires = 0
 
+    async def _renew_for_all(self, connections: Connections) -> ToolError | None:
+        """It has a budget of its own, since it may outlast the call that began it."""
+        current_call.set(Call("login", secrets=current_call.get().secrets, hosts=current_call.get().hosts))
+        try:
+            await self._renew(connections)
+        except ToolError as error:
+            return error
+        return None
+
     async def _renew(self, connections: Connections) -> None:
         answer = await self._ask(connections, self._secret_in_body)
         if answer.status in (400, 401) and not self._secret_in_body:
             # The standard has two places for the client's secret, and a spec does not say which one is read.
-            answer = await self._ask(connections, secret_in_body=True)
-            self._secret_in_body = answer.status == 200
-        if answer.fault:
-            raise answer.fault
-        if answer.status == 429 or answer.status >= 500:
-            raise ToolError(f"The API's login service failed with status {answer.status}.", Remedy.TRY_LATER)
+            second = await self._ask(connections, secret_in_body=True)
+            self._secret_in_body = second.status == 200
+            answer = answer if second.status == 401 else second
         data = parse_json(answer)
         token, refresh = dig(data, "access_token"), dig(data, "refresh_token")
         if not (isinstance(token, str) and token and token.isprintable()):
-            message = f"The API's login service gave no token (status {answer.status}). Check {self._source}."
-            raise ToolError(message, Remedy.ASK_OPERATOR)
+            raise answer.fault or self._no_token(answer.status, dig(data, "error"))
         stated = convert(dig(data, "expires_in"), float)
         lifetime = math.inf if stated is None else stated
         self._token = token
@@ -73,7 +88,23 @@ class Grant:
         else:
             headers["Authorization"] = basic(quote_plus(self._client), quote_plus(self._secret))
         content = urlencode({name: value for name, value in form.items() if value}).encode()
-        return await connections.send("POST", self._url, headers, content, auth=None)
+        retries = 0
+        while True:
+            answer = await connections.send("POST", self._url, headers, content, auth=None)
+            # Some issuers revoke a whole grant if they see its refresh token twice.
+            if not await waited_to_retry(answer, retries, repeatable=not self._refresh):
+                return answer
+            retries += 1
+
+    def _no_token(self, status: int, code: object) -> ToolError:
+        if status == 429 or status >= 500:
+            return ToolError(f"The API's login service failed with status {status}.", Remedy.TRY_LATER)
+        reason = f": {code}" if isinstance(code, str) and re.fullmatch("[a-z_]{1,40}", code) else ""
+        suspect = self._source
+        if code == "invalid_scope" or 300 <= status < 400 or status in (404, 405):
+            suspect = f"the {'scopes' if code == 'invalid_scope' else 'token URL'} in the server's recipe or spec"
+        message = f"The API's login service gave no token (status {status}{reason}). Check {suspect}."
+        return ToolError(message, Remedy.ASK_OPERATOR)
 
 
 class Grants:

@@ -2,11 +2,11 @@
 """Resources and prompts, and the links to resources that tools return."""
 
 import base64
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
+from urllib.parse import quote
 
 import mcp_types as types
 from mcp import MCPError, UriTemplate
@@ -15,7 +15,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from .arguments import build_input, check_arguments
 from .call import Limits
-from .definitions import Resource, Service
+from .definitions import Resource, Schema, Service
 from .errors import Remedy, ToolError
 from .failures import discreet
 from .inbound import Inbound, answering, contained, current_inbound
@@ -23,7 +23,8 @@ from .jsondata import Blob, plain
 from .options import require
 from .results import as_text, notes_of
 from .scrubbing import hide_secrets
-from .validation import nearest
+from .texts import to_text
+from .validation import allowed, nearest
 
 # The code for a missing resource before revision 2026-07-28.
 RESOURCE_NOT_FOUND = -32002
@@ -34,10 +35,12 @@ def link(resource: str, /, **arguments: object) -> str | None:
     """The URI of a resource, which the result will also carry as a link. Nothing is fetched."""
     inbound = current_inbound.get()
     target = next(item for item in inbound.service.resources if item.name == resource)
-    values = {name: plain(value) for name, value in arguments.items()}
-    if None in values.values():
+    values = {name: data for name, value in arguments.items() if (data := plain(value)) is not None}
+    if not values.keys() >= set(target.input_schema.get("required", ())):
         return None
-    texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in values.items()}
+    texts = {name: to_text(value) for name, value in values.items()}
+    # A placeholder that lets slashes through would let `?`, `#` and `%` through too.
+    texts |= {name: quote(text) for name, text in texts.items() if f"{{+{name}}}" in target.uri}
     uri = _template(target.uri).expand(texts)
     inbound.links[uri] = target
     return uri
@@ -91,7 +94,7 @@ class Library:
         for item in self._service.prompts:
             required = item.input_schema.get("required", ())
             arguments = [
-                types.PromptArgument(name=name, description=schema.get("description"), required=name in required)
+                types.PromptArgument(name=name, description=_in_words(schema), required=name in required)
                 for name, schema in item.input_schema.get("properties", {}).items()
             ]
             prompts.append(
@@ -123,6 +126,14 @@ class Library:
                 code = types.INVALID_PARAMS if error.remedy is Remedy.FIX_CALL else types.INTERNAL_ERROR
                 raise MCPError(code, discreet(f"{error.message}\n{error.remedy.value}", inbound.call)) from None
             inbound.outcome = "ok"
+
+
+def _in_words(schema: Schema) -> str | None:
+    """A prompt's arguments have no schema, so what they take is said in their description."""
+    is_text = schema.get("type") == "string" and "enum" not in schema
+    as_json = ", as JSON" if schema.get("type") in ("array", "object") else ""
+    rule = None if is_text else f"It must be {allowed(schema)}{as_json}."
+    return " ".join(filter(None, (schema.get("description"), rule))) or None
 
 
 def _facts(item: Resource) -> dict[str, Any]:

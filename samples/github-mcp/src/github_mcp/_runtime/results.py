@@ -3,6 +3,7 @@
 
 import base64
 import re
+from dataclasses import replace
 from typing import Any
 
 import mcp_types as types
@@ -10,10 +11,11 @@ import mcp_types as types
 from .call import Call
 from .definitions import Schema, Tool
 from .failures import discreet
+from .files import recognised_type
 from .inbound import Inbound
 from .jsondata import Blob, plain
 from .model import Model
-from .scrubbing import hide_secrets
+from .scrubbing import SHORTEST_SECRET, hide_secrets
 from .shrinking import Shrinker, compact
 from .validation import has_type
 
@@ -97,7 +99,8 @@ class _Cleaner:
         if isinstance(value, str):
             return hide_secrets(str(value), self._call.secrets)
         if not isinstance(value, dict | list):
-            return value
+            is_secret = len(str(value)) >= SHORTEST_SECRET and str(value) in self._call.secrets
+            return self._leave_out(path, "held a secret and") if is_secret else value
         if len(path) >= DEEPEST:
             return self._leave_out(path[:3], "had a part that was nested too deeply, which")
         if "anyOf" in schema:
@@ -126,6 +129,10 @@ class _Cleaner:
         self._call.note(f"`{'.'.join(filter(None, path))}` {reason} was left out.")
 
     def _describe(self, blob: Blob) -> dict[str, object]:
+        if blob.media_type.startswith("image/"):
+            # A model's API refuses the whole conversation over an image that is not what its label says.
+            page = "text/html" if blob.data.lstrip().startswith(b"<") else None
+            blob = replace(blob, media_type=recognised_type(blob.data) or page or blob.media_type)
         if blob.media_type in SHOWN_IMAGES:
             if len(blob.data) <= LARGEST_IMAGE_BYTES:
                 data = base64.b64encode(blob.data).decode()

@@ -11,14 +11,14 @@ from typing import TypeVar
 from opentelemetry import trace
 
 from .call import Write, current_call, current_item, current_step
-from .errors import ApiError, Remedy, ToolError
+from .errors import ApiError, Remedy, Text, ToolError, counted, worded
 from .inbound import contained
 
 T = TypeVar("T")
 _tracer = trace.get_tracer(__name__)
 
 
-async def step(name: str, work: Awaitable[T], *, errors: Mapping[int | str, str] | None = None) -> T:
+async def step(name: str, work: Awaitable[T], *, errors: Mapping[int | str, Text] | None = None) -> T:
     """Run one named step. `errors` gives the text for a status, a range such as "4XX", or a failure code."""
     outer = current_step.get()
     path = outer if outer[-1:] == (name,) else (*outer, name)
@@ -41,7 +41,7 @@ async def write(
     name: str,
     work: Awaitable[T],
     *,
-    errors: Mapping[int | str, str] | None = None,
+    errors: Mapping[int | str, Text] | None = None,
     done: Callable[[T], str] | None = None,
     undo: Callable[[T], Awaitable[object]] | None = None,
 ) -> T:
@@ -71,7 +71,7 @@ async def allow(work: Awaitable[T], *statuses: int | str) -> T | None:
         if {str(status) for status in statuses}.isdisjoint(_labels(error)):
             raise
         if error.remedy is Remedy.LOOK_FIRST:
-            current_call.get().note(f"A write ended with its outcome unknown. {Remedy.LOOK_FIRST.value}")
+            current_call.get().note(f"A write{_for_item()} ended with its outcome unknown. {Remedy.LOOK_FIRST.value}")
         return None
 
 
@@ -83,8 +83,7 @@ async def or_skip(work: Callable[[], Awaitable[T]]) -> T | None:
     except ToolError as error:
         path = ".".join(error.step or current_step.get())
         which = f"Step `{path}`" if path else "A step"
-        item = f" for {current_item.get()}" if current_item.get() else ""
-        current_call.get().note(f"{which} failed{item} and was skipped: {error.message}")
+        current_call.get().note(f"{which} failed{_for_item()} and was skipped: {error.message}")
         return None
 
 
@@ -97,11 +96,18 @@ async def poll(
     while not until(value := await read()):
         pause = min(every, deadline - time.monotonic())
         if pause < 0:
-            raise ToolError(f"What this call waits for had not happened after {timeout:g} seconds.", Remedy.TRY_LATER)
+            raise ToolError(
+                f"What this call waits for had not happened after {counted(timeout, 'second')}.", Remedy.TRY_LATER
+            )
         if pause >= call.seconds_left:
-            raise ToolError(call.out_of_time().message, Remedy.TRY_LATER)
+            raise ToolError(call.out_of_time().reason, Remedy.TRY_LATER)
         await asyncio.sleep(pause)
+        call.clock = None
     return value
+
+
+def _for_item() -> str:
+    return f" for {current_item.get()}" if current_item.get() else ""
 
 
 def _labels(error: ApiError) -> list[str]:
@@ -109,10 +115,12 @@ def _labels(error: ApiError) -> list[str]:
     return [*([] if error.code is None else [error.code]), str(error.status), f"{error.status // 100}XX"]
 
 
-def _reword(error: ApiError, errors: Mapping[int | str, str]) -> None:
+def _reword(error: ApiError, errors: Mapping[int | str, Text]) -> None:
     texts = {str(key): text for key, text in errors.items()}
-    text = next((texts[label] for label in _labels(error) if label in texts), None)
-    if text is not None:
-        # The original of a 401 names the variable to set, which the operator needs whatever the recipe says.
-        error.message = f"{text} {error.message}" if error.status == 401 else text
-        error.reworded = True
+    label = next((label for label in _labels(error) if label in texts), None)
+    if label is None:
+        return
+    # The original names the variable to set or the time to wait, and a text for all of 4XX is about the arguments.
+    keeps_original = error.status in (401, 429) or (label == "4XX" and error.remedy is not Remedy.FIX_CALL)
+    error.message = worded(texts[label]) + (f" {error.message}" if keeps_original else "")
+    error.reworded = True

@@ -44,6 +44,10 @@ class Message:
             elif credential.place == "cookie":
                 pair = f"{credential.name}={credential.value}"
                 headers["Cookie"] = f"{pair}; {headers['Cookie']}" if "Cookie" in headers else pair
+            elif url.userinfo and credential.name.lower() == "authorization":
+                # httpx2 would send the address's login in its place.
+                message = f"The API's address holds a user name, and {credential.source} is set too. Keep only one."
+                raise ToolError(message, Remedy.ASK_OPERATOR)
             else:
                 headers[credential.name] = credential.value
         return Message(self.method, url, headers, self.content)

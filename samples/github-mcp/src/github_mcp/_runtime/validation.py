@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 from .definitions import Schema
+from .errors import counted
 
 KINDS = {
     "string": "a string",
@@ -62,9 +63,9 @@ def validate(value: Any, schema: Schema, path: str, problems: list[str]) -> Any:
     if "enum" in schema and not any(_same(value, choice) for choice in schema["enum"]):
         words = [choice for choice in schema["enum"] if isinstance(choice, str)]
         hint = nearest(value, words) if isinstance(value, str) else ""
-        problems.append(f"`{path}` must be {_allowed(schema)}.{hint}")
+        problems.append(f"`{path}` must be {allowed(schema)}.{hint}")
     elif not has_type(value, schema) or (isinstance(value, float) and not math.isfinite(value)):
-        problems.append(f"`{path}` must be {_allowed(schema)}, not {_found(value)}.")
+        problems.append(f"`{path}` must be {allowed(schema)}, not {_found(value)}.")
     elif isinstance(value, dict):
         return _object(value, schema, path, problems)
     else:
@@ -103,7 +104,7 @@ def _one_variant(value: Any, schema: Schema, path: str, problems: list[str]) -> 
         if has_type(result, variant):
             attempts.append(found)
     attempts.sort(key=len)
-    problems += attempts[0] if attempts else [f"`{path}` must be {_allowed(schema)}, not {_found(value)}."]
+    problems += attempts[0] if attempts else [f"`{path}` must be {allowed(schema)}, not {_found(value)}."]
     return value
 
 
@@ -125,7 +126,7 @@ def _object(value: dict[str, Any], schema: Schema, path: str, problems: list[str
             result[key] = validate(item, {} if others is True else others, prefix + key[:100], problems)
     for key in required:
         if key not in value:
-            problems.append(f"`{prefix}{key}` is required, and must be {_allowed(properties.get(key, {}))}.")
+            problems.append(f"`{prefix}{key}` is required, and must be {allowed(properties.get(key, {}))}.")
     return result
 
 
@@ -139,7 +140,7 @@ def _moment(text: str, form: str, path: str, problems: list[str]) -> str:
             return text if re.fullmatch(_RFC_3339, text) else zoned.isoformat().replace("+00:00", "Z")
     except ValueError:
         pass
-    problems.append(f"`{path}` must be {_allowed({'format': form})}.")
+    problems.append(f"`{path}` must be {allowed({'format': form})}.")
     return text
 
 
@@ -148,7 +149,7 @@ def _broken_rules(value: Any, schema: Schema) -> Iterator[str]:
         suffix, unit = ("Length", "character") if isinstance(value, str) else ("Items", "item")
         for keyword, holds, words in (("min", operator.ge, "at least"), ("max", operator.le, "at most")):
             if (bound := schema.get(keyword + suffix)) is not None and not holds(len(value), bound):
-                yield f"have {words} {bound} {unit}{'' if bound == 1 else 's'}"
+                yield f"have {words} {counted(bound, unit)}"
     if isinstance(value, str) and "pattern" in schema and not _matches(schema["pattern"], value):
         yield f"match the pattern {schema['pattern']}"
     if isinstance(value, list) and schema.get("uniqueItems"):
@@ -175,13 +176,13 @@ def _same(one: object, other: object) -> bool:
     return one == other and isinstance(one, bool) == isinstance(other, bool)
 
 
-def _allowed(schema: Schema) -> str:
+def allowed(schema: Schema) -> str:
     if "enum" in schema:
         shown = [json.dumps(choice, ensure_ascii=False) for choice in schema["enum"][:MOST_CHOICES_SHOWN]]
         hidden = len(schema["enum"]) - len(shown)
         return f"one of {', '.join(shown)}" + (f" and {hidden} more" if hidden else "")
     if "anyOf" in schema:
-        return " or ".join(dict.fromkeys(map(_allowed, schema["anyOf"])))
+        return " or ".join(dict.fromkeys(map(allowed, schema["anyOf"])))
     examples = {"date": "a date such as 2030-01-31", "date-time": "a date and time such as 2030-01-31T09:30:00Z"}
     kind = examples.get(schema.get("format", "")) or KINDS.get(schema.get("type", ""), "a JSON value")
     bounds = " and ".join(f"{words} {schema[key]}" for key, (_, words) in _BOUNDS.items() if key in schema)

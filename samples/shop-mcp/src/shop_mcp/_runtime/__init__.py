@@ -31,13 +31,14 @@ from .definitions import HandleKind, Paged, Prompt, Resource, Service, Tool
 from .environment import setting
 from .errors import Remedy, ToolError
 from .fanout import each, mapped
+from .files import File, as_file, file_content, named_file
 from .handles import handle
 from .jsondata import NULL, Json, Null, dig, plain
 from .listing import Listing
 from .model import Model, wire_name
 from .paging import Paging
 from .reads import Reads
-from .request import Body, Part, Request, Styled, elements, entries, file_content
+from .request import Body, Part, Request, Styled, elements, entries
 from .resources import link
 from .rows import Rows, first_page, pick, pick_or_none, take, take_page
 from .serving import ServiceServer, build_server
@@ -49,13 +50,16 @@ from .untyped import (
     as_list,
     as_number,
     as_object,
+    as_rows,
     as_string,
     contains,
     item_of,
     iterated,
     keys_of,
+    merged,
     size_of,
     slice_of,
+    without_fields,
 )
 from .upstream import Failure, Upstream
 from .values import (
@@ -68,6 +72,7 @@ from .values import (
     last,
     maybe,
     need,
+    need_some,
     ordered,
     smallest,
     unique,
@@ -82,6 +87,7 @@ __all__ = [
     "Bearer",
     "Body",
     "Failure",
+    "File",
     "HandleKind",
     "Json",
     "Limits",
@@ -110,10 +116,12 @@ __all__ = [
     "allow",
     "and_then",
     "as_boolean",
+    "as_file",
     "as_integer",
     "as_list",
     "as_number",
     "as_object",
+    "as_rows",
     "as_string",
     "at",
     "at_least",
@@ -155,8 +163,11 @@ __all__ = [
     "main",
     "mapped",
     "maybe",
+    "merged",
     "multiply",
+    "named_file",
     "need",
+    "need_some",
     "now",
     "or_skip",
     "ordered",
@@ -187,6 +198,7 @@ __all__ = [
     "unix",
     "unless_null",
     "wire_name",
+    "without_fields",
     "without_nulls",
     "write",
 ]

@@ -62,14 +62,25 @@ def choose_schemes(security: Security, prefix: str) -> Sequence[Scheme]:
     """The first alternative that has its settings, with OAuth2 turned into Bearer where a token is ready."""
     ready = [[_ready(scheme, prefix) for scheme in schemes] for schemes in security]
     usable = [[scheme for scheme in schemes if scheme] for schemes in ready if schemes and all(schemes)]
-    if _callers_token(prefix):
-        # A caller who brings a token must not act as the operator through an earlier alternative.
-        usable.sort(key=lambda schemes: f"{prefix}_TOKEN" not in map(_variables, schemes))
+    if usable and callers_token(prefix):
+        # A caller who brings a token must not act as the operator through another alternative.
+        with_token = [schemes for schemes in usable if f"{prefix}_TOKEN" in map(_variables, schemes)]
+        usable = with_token or [schemes for schemes in usable if any(isinstance(each, Basic) for each in schemes)]
+        if not usable:
+            raise token_has_no_place(prefix)
     if usable:
         return usable[0]
     if security and all(security):
-        raise ToolError(f"The server has no login for the API. Set {wanted(security)}.", Remedy.ASK_OPERATOR)
+        header = setting(f"{prefix}_TOKEN_HEADER", str, "")
+        own = f"The client must send the user's own in the header {header}, which {prefix}_TOKEN_HEADER names"
+        advice = own if header else f"Set {wanted(security)}"
+        raise ToolError(f"The server has no login for the API. {advice}.", Remedy.ASK_OPERATOR)
     return ()
+
+
+def token_has_no_place(prefix: str) -> ToolError:
+    message = f"The API's login has no place for the caller's own token. Unset {prefix}_TOKEN_HEADER."
+    return ToolError(message, Remedy.ASK_OPERATOR)
 
 
 def wanted(security: Security) -> str:
@@ -78,19 +89,19 @@ def wanted(security: Security) -> str:
 
 
 def credential(scheme: Bearer | Basic | ApiKey, prefix: str) -> Credential:
-    source = _variables(scheme)
-    if isinstance(scheme, Basic):
-        password = hide(os.environ.get(f"{scheme.prefix}_PASSWORD", ""))
-        username = setting(f"{scheme.prefix}_USERNAME", str)
-        # With no password, the user name is the key.
-        return Credential("header", "Authorization", basic(username if password else hide(username), password), source)
-    token = hide(_token(scheme.variable, prefix))
-    if scheme.variable == f"{prefix}_TOKEN" and _callers_token(prefix):
+    source, own = _variables(scheme), callers_token(prefix)
+    if own and (isinstance(scheme, Basic) or scheme.variable == f"{prefix}_TOKEN"):
         source = f"the caller's own token, in the header that {prefix}_TOKEN_HEADER names"
+    if isinstance(scheme, Basic):
+        username, password = own.partition(":")[::2] if own else _operators_login(scheme.prefix)
+        # With no password, the user name is the key.
+        value = basic(username if password else hide(username), hide(password))
+        return Credential("header", "Authorization", value, source)
+    token = hide(_token(scheme.variable, prefix))
     if not token.isprintable():
         raise ToolError(f"The login holds a control character. Check {source}.", Remedy.ASK_OPERATOR)
     if isinstance(scheme, Bearer):
-        return Credential("header", "Authorization", f"Bearer {token}", source)
+        return Credential("header", "Authorization", f"Bearer {hide(token.removeprefix('Bearer '))}", source)
     return Credential(scheme.place, scheme.name, scheme.prefix + token, source)
 
 
@@ -105,18 +116,22 @@ def hide(secret: str) -> str:
     return secret
 
 
-def _callers_token(prefix: str) -> str | None:
+def callers_token(prefix: str) -> str | None:
     call = current_call.get()
     return call.api_tokens.get(prefix) or call.token
 
 
+def _operators_login(prefix: str) -> tuple[str, str]:
+    return setting(f"{prefix}_USERNAME", str), os.environ.get(f"{prefix}_PASSWORD", "")
+
+
 def _token(variable: str, prefix: str) -> str:
-    return (variable == f"{prefix}_TOKEN" and _callers_token(prefix)) or setting(variable, str, "")
+    return (variable == f"{prefix}_TOKEN" and callers_token(prefix)) or setting(variable, str, "")
 
 
 def _ready(scheme: Scheme, prefix: str) -> Scheme | None:
     if isinstance(scheme, Basic):
-        return scheme if setting(f"{scheme.prefix}_USERNAME", str, "") else None
+        return scheme if callers_token(prefix) or setting(f"{scheme.prefix}_USERNAME", str, "") else None
     if not isinstance(scheme, OAuth2):
         return scheme if _token(scheme.variable, prefix) else None
     client, secret, refresh = (

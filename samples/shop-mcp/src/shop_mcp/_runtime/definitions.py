@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeAlias
 
 from typing_extensions import TypeVar
 
+from .auth import Security
 from .call import Limits
 from .client import Session
 
@@ -50,8 +51,9 @@ class Tool(Generic[ApiT, InputT]):
     limits: Limits = field(default_factory=Limits)
     # The top-level steps that make requests, so that a failure can name those that never ran.
     steps: Sequence[str] = ()
-    # Variables that must be set before the first request.
+    # What a step after a write must not find missing: variables, and logins with the prefix of their API's settings.
     needs: Sequence[str] = ()
+    logins: Sequence[tuple[str, Security]] = ()
     handles: Mapping[str, HandleKind] = field(default_factory=dict)
     # Inputs whose null is sent on as null, instead of meaning "not given".
     nullable: Sequence[str] = ()

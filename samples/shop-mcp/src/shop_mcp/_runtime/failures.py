@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .call import Call, Write, current_call
-from .errors import Remedy, ToolError
+from .errors import ApiError, Remedy, ToolError
 from .inbound import contained
 from .scrubbing import hide_hosts, hide_secrets
 
@@ -23,9 +23,12 @@ async def report(error: ToolError, call: Call, steps: Sequence[str] = ()) -> str
     # A recipe's message can quote API data of any size. Secrets go before the cut, which could split one.
     message = discreet(error.message, call)
     message = message if len(message) <= LONGEST_MESSAGE else f"{message[:LONGEST_MESSAGE]}…"
+    with_step = f"Step `{'.'.join(error.step)}` failed: {message}" if error.step else message
     if not call.writes:
-        return f"{message}\n{error.remedy.value}"
-    lines = [f"Step `{'.'.join(error.step)}` failed: {message}" if error.step else message]
+        # "The API did not find it" means little in a tool that asks for several things.
+        is_vague = isinstance(error, ApiError) and not error.reworded and len(call.steps_begun) > 1
+        return f"{with_step if is_vague else message}\n{error.remedy.value}"
+    lines = [with_step]
     done = [write for write in call.writes if write.outcome_known]
     unknown = [write for write in call.writes if not write.outcome_known]
     undoing = _undo_call(call)

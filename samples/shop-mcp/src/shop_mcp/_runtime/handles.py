@@ -9,6 +9,7 @@ from .inbound import current_inbound
 from .jsondata import plain
 from .options import require
 from .sealing import BadSeal, Expired, seal, unseal
+from .styles import as_text
 
 
 @overload
@@ -26,12 +27,17 @@ def handle(kind: HandleKind, value: object) -> str | None:
 
 
 def open_handle(kind: HandleKind, argument: str, token: object) -> object:
-    require([f"{current_inbound.get().service.prefix}_SECRET"])
+    inbound = current_inbound.get()
+    require([f"{inbound.service.prefix}_SECRET"])
     try:
-        return unseal(str(token), f"handle {kind.name}")
+        value = unseal(str(token), f"handle {kind.name}")
     except Expired:
         problem = "has expired"
     except BadSeal:
         problem = f"is not a {kind.name} handle that this server gave you; it must be passed back unchanged"
+    else:
+        parts = value.values() if isinstance(value, dict) else [value]
+        inbound.call.unsealed |= dict.fromkeys(map(as_text, parts), f"that of `{argument}`")
+        return value
     source = f" Call {' or '.join(kind.made_by)} to get a new one." if kind.made_by else ""
     raise ToolError(f"`{argument}` {problem}.{source}")

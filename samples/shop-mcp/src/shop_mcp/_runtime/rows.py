@@ -4,11 +4,12 @@
 import math
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from .call import current_call, current_step
 from .cursors import Batch, Position, read_cursor, write_cursor
-from .errors import BudgetSpent, ToolError
+from .errors import BudgetSpent, Text, ToolError, worded
 from .fanout import Mapped
 from .jsondata import Json, identifying, plain
 from .listing import DeadEnd, Listing
@@ -23,6 +24,7 @@ Source: TypeAlias = Listing[T] | Mapped[T] | Sequence[T] | None
 Key: TypeAlias = Callable[[T], object] | None
 Which: TypeAlias = Literal["one", "first", "last"]
 
+_SEVERAL = "Several rows match, where one was expected."
 _CANDIDATES = 5
 _LONGEST_CANDIDATE = 200
 
@@ -69,7 +71,7 @@ async def take_page(
 
     def cursor_after(given: int | None) -> str | None:
         position = selection.position_after(given)
-        return write_cursor(position, call.fingerprint) if position else None
+        return write_cursor(replace(position, clock=call.clock), call.fingerprint) if position else None
 
     # Deeper down, this is a step of a reused tool, whose cursor is not the caller's.
     if len(current_step.get()) <= 1:
@@ -84,13 +86,13 @@ async def pick(
     where: Key[T] = None,
     sort: Key[T] = None,
     descending: bool = False,
-    if_none: str,
-    if_many: str | None = None,
+    if_none: Text,
+    if_many: Text | None = None,
     show: Callable[[T], str] | None = None,
 ) -> T:
     picked = await _pick(source, which, where, sort, descending, if_many, show)
     if not picked:
-        raise ToolError(if_none)
+        raise ToolError(worded(if_none))
     return picked[0]
 
 
@@ -101,7 +103,7 @@ async def pick_or_none(
     where: Key[T] = None,
     sort: Key[T] = None,
     descending: bool = False,
-    if_many: str | None = None,
+    if_many: Text | None = None,
     show: Callable[[T], str] | None = None,
 ) -> T | None:
     picked = await _pick(source, which, where, sort, descending, if_many, show)
@@ -114,7 +116,7 @@ async def _pick(
     where: Key[T],
     sort: Key[T],
     descending: bool,
-    if_many: str | None,
+    if_many: Text | None,
     show: Callable[[T], str] | None,
 ) -> list[T]:
     # A second row settles `one`; further candidates are listed only if they are in hand already.
@@ -125,7 +127,7 @@ async def _pick(
     if which == "one" and len(rows) > 1:
         shown = "; ".join((show or _identify)(row)[:_LONGEST_CANDIDATE] for row in rows[:_CANDIDATES])
         more = "; and more" if len(rows) > _CANDIDATES else ""
-        raise ToolError(f"{if_many or 'Several rows match, where one was expected.'} Candidates: {shown}{more}.")
+        raise ToolError(f"{worded(if_many or _SEVERAL)} Candidates: {shown}{more}.")
     return rows[-1:]
 
 
@@ -170,7 +172,8 @@ class _Selection(Generic[T]):
             if isinstance(error, DeadEnd):
                 self._stop = None
             name = f" for {current_step.get()[-1]}" if current_step.get() else ""
-            current_call.get().note(f"The list{name} is incomplete. {error.message}")
+            reason = error.reason if isinstance(error, BudgetSpent) else error.message
+            current_call.get().note(f"The list{name} is incomplete. {reason}")
 
     def _moved_from(self, start: Position) -> bool:
         """Whether anything was gained: a cursor that leads back to the same place would be followed for ever."""

@@ -13,6 +13,7 @@ from .definitions import Service
 from .environment import setting
 
 HIDDEN = "[hidden]"
+SHORTEST_SECRET = 4
 _URL = re.compile(r"\b[a-zA-Z][a-zA-Z0-9+]{0,15}://[^\s\"'<>]*[^\s\"'<>.,;:)]")
 
 
@@ -42,16 +43,19 @@ def hide_secrets(text: str, secrets: Iterable[str]) -> str:
 
 def hide_hosts(text: str, hosts: Iterable[str]) -> str:
     """Remove the given hosts, along with any URL that names one."""
-    patterns = [rf"(?<![\w-]){re.escape(host)}(?::\d+)?(?![\w-])" for host in sorted(hosts, key=len, reverse=True)]
-    if not patterns:
+    hosts = sorted(hosts, key=len, reverse=True)
+    if not hosts:
         return text
-    host = re.compile("|".join(patterns))
-    return host.sub(HIDDEN, _URL.sub(lambda url: HIDDEN if host.search(url[0].lower()) else url[0], text))
+    in_url = re.compile(rf"(?<![\w-])({'|'.join(map(re.escape, hosts))})(?![\w-])")
+    # A host such as `orders` is an ordinary word too, unless it has its port.
+    bare = "|".join(re.escape(host) + (r"(:\d+)" if re.fullmatch(r"[\w-]+", host) else r"(:\d+)?") for host in hosts)
+    text = _URL.sub(lambda url: HIDDEN if in_url.search(url[0].lower()) else url[0], text)
+    return re.sub(rf"(?<![\w-])({bare})(?![\w-])", HIDDEN, text)
 
 
 @lru_cache(maxsize=256)
 def _spellings(secret: str) -> tuple[str, ...]:
-    if len(secret) < 4:
+    if len(secret) < SHORTEST_SECRET:
         return ()
     raw = secret.encode(errors="replace")
     escaped = quote(raw, safe="")

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from .call import current_call
 from .errors import ToolError
+from .files import File, bytes_of, file_content
 from .jsondata import plain
-from .request import file_content
 from .scrubbing import hide_secrets
 from .styles import as_text
 
@@ -52,8 +52,8 @@ def _ready_to_cut(text: str, most: int) -> str:
     return hide_secrets(text, call.secrets) if call and len(text) > most else text
 
 
-def b64encode(text: str) -> str:
-    return base64.b64encode(text.encode(errors="replace")).decode()
+def b64encode(content: File) -> str:
+    return base64.b64encode(bytes_of(content)).decode()
 
 
 def b64decode(text: str | None) -> str | None:
