@@ -84,11 +84,13 @@ tools:
         fields:
           - number
           - title
-          - state
+          - state: item.state if state == "all" else null
           - labels: list(tag.name for tag in item.labels)
           - author: item.user.login
           - comment_count: item.comments
-          - updated_at
+          - updated_on: date(item.updated_at)
+    describe:
+      issues.state: Given only when both states were asked for.
     examples:
       - {query: crash}
       - {label: bug, state: all, limit: 5}

@@ -18,7 +18,7 @@ def _runtime_names() -> list[str]:
 SOURCES = {
     **dict.fromkeys(_runtime_names(), "._runtime"),
     **dict.fromkeys(("Mapping", "Sequence"), "collections.abc"),
-    **dict.fromkeys(("dataclass", "field"), "dataclasses"),
+    "field": "dataclasses",
     **dict.fromkeys(("date", "datetime", "timedelta"), "datetime"),
     **dict.fromkeys(("Literal", "cast"), "typing"),
     **dict.fromkeys(("handles", "models", "python"), "."),

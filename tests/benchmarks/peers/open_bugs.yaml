@@ -1,9 +1,7 @@
 # The same tool as open_bugs_server.py, for comparing their lengths.
 recipe: 1
 name: bugs
-settings:
-  owner: {description: The user or organisation that owns the repository.}
-  repo: {description: The repository's name.}
+settings: {owner: {}, repo: {}}
 api:
   spec: swagger.v1.json
   auth: bearer

@@ -43,6 +43,7 @@ from .resources import link
 from .rows import Rows, first_page, pick, pick_or_none, take, take_page
 from .serving import ServiceServer, build_server
 from .steps import allow, or_skip, poll, step, write
+from .structs import Struct
 from .texts import b64decode, b64encode, excerpt, to_text, truncate
 from .untyped import (
     as_boolean,
@@ -107,6 +108,7 @@ __all__ = [
     "Service",
     "ServiceServer",
     "Session",
+    "Struct",
     "Styled",
     "Tool",
     "ToolError",

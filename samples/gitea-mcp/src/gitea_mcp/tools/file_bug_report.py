@@ -2,24 +2,22 @@
 """The tool `file_bug_report`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from .._runtime import Tool, need, step
+from .._runtime import Struct, Tool, need, step
 from ..api import Api
 from ..settings import settings
 from .resolve_labels import Input as ResolveLabelsInput
 from .resolve_labels import resolve_labels
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     title: str
     body: str
     labels: Sequence[str] = field(default_factory=lambda: ["bug"])
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     number: int | None
     labels: Sequence[str | None]
 

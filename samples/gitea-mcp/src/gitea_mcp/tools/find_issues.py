@@ -2,10 +2,10 @@
 """The tool `find_issues`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
-from .._runtime import Paged, Tool, at, maybe, need, step, take_page
+from .._runtime import Paged, Struct, Tool, at, maybe, need, step, take_page, to_date
 from ..api import Api
 from ..settings import settings
 from .resolve_labels import Input as ResolveLabelsInput
@@ -13,8 +13,7 @@ from .resolve_labels import Result as ResolveLabelsResult
 from .resolve_labels import resolve_labels
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     query: str | None = None
     label: str | None = None
     state: Literal["closed", "open", "all"] = "open"
@@ -22,19 +21,17 @@ class Input:
     cursor: str | None = None
 
 
-@dataclass(kw_only=True)
-class Issue:
+class Issue(Struct):
     number: int | None
     title: str | None
     state: str | None
     labels: Sequence[str | None]
     author: str | None
     comment_count: int | None
-    updated_at: str | None
+    updated_on: date | None
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     issues: Sequence[Issue]
 
 
@@ -66,11 +63,11 @@ async def find_issues(api: Api, args: Input) -> Result:
             Issue(
                 number=issue.number,
                 title=issue.title,
-                state=issue.state,
+                state=issue.state if args.state == "all" else None,
                 labels=[tag.name for tag in issue.labels or []],
                 author=issue.user.login if issue.user else None,
                 comment_count=issue.comments,
-                updated_at=issue.updated_at,
+                updated_on=to_date(issue.updated_at),
             )
             for issue in issues
         ]
@@ -83,7 +80,7 @@ TOOL = Tool(
         "Find issues by words in their text, by label or by state. Pull requests are left out.\n"
         "Not for: Reading one issue's discussion; use get_issue_thread.\n"
         "Returns issues (at most limit; each: number, title, state, labels, author, comment_count, "
-        "updated_at). If there is a nextCursor, pass it as cursor for more."
+        "updated_on). If there is a nextCursor, pass it as cursor for more."
     ),
     input_schema={
         "type": "object",
@@ -127,11 +124,11 @@ TOOL = Tool(
                     "properties": {
                         "number": {"type": "integer"},
                         "title": {"type": "string"},
-                        "state": {"type": "string"},
+                        "state": {"type": "string", "description": "Given only when both states were asked for."},
                         "labels": {"type": "array", "items": {"type": "string"}},
                         "author": {"type": "string"},
                         "comment_count": {"type": "integer"},
-                        "updated_at": {"type": "string"},
+                        "updated_on": {"type": "string"},
                     },
                 },
             },

@@ -2,24 +2,21 @@
 """The tool `find_open_bugs`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .. import models
-from .._runtime import Paged, Tool, at, each, maybe, need, or_skip, pick_or_none, step, take_page, truncate
+from .._runtime import Paged, Struct, Tool, at, each, maybe, need, or_skip, pick_or_none, step, take_page, truncate
 from ..api import Api
 from ..settings import settings
 from .resolve_labels import Input as ResolveLabelsInput
 from .resolve_labels import resolve_labels
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     limit: int = 10
     cursor: str | None = None
 
 
-@dataclass(kw_only=True)
-class Thread:
+class Thread(Struct):
     number: int | None
     title: str | None
     updated_at: str | None
@@ -27,8 +24,7 @@ class Thread:
     last_comment_by: str | None
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     bugs: Sequence[Thread]
 
 

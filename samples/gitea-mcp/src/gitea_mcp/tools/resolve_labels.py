@@ -2,27 +2,23 @@
 """The tool `resolve_labels`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .. import models
-from .._runtime import Rows, each, pick, step, take, truncate, without_nulls
+from .._runtime import Rows, Struct, each, pick, step, take, truncate, without_nulls
 from ..api import Api
 from ..settings import settings
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     names: Sequence[str]
 
 
-@dataclass(kw_only=True)
-class Label:
+class Label(Struct):
     id: int | None
     name: str | None
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     labels: Sequence[Label]
 
 

@@ -2,35 +2,30 @@
 """The tool `search_docs`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .. import models
-from .._runtime import Limits, Tool, excerpt, mapped, need, step, take
+from .._runtime import Limits, Struct, Tool, excerpt, mapped, need, step, take
 from ..api import Api
 from ..settings import settings
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     query: str
     folder: str | None = None
     limit: int = 5
 
 
-@dataclass(kw_only=True)
-class Hit:
+class Hit(Struct):
     path: str | None
     text: str
 
 
-@dataclass(kw_only=True)
-class Match:
+class Match(Struct):
     path: str | None
     excerpt: str
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     matches: Sequence[Match]
 
 

@@ -4,6 +4,7 @@
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import quote, unquote_plus
 
 import httpx2
@@ -63,14 +64,9 @@ class Upstream:
 
     def base(self, request: Request) -> httpx2.URL:
         variable = f"{self.prefix}_BASE_URL"
-        try:
-            if given := setting(variable, str, "" if request.server or self.base_url else None):
-                url = httpx2.URL(given)
-            else:
-                url = httpx2.URL(self.base_url or "").join(request.server or "")
-        except (httpx2.InvalidURL, ValueError):
-            url = httpx2.URL()
-        if not is_web(url):
+        given = setting(variable, str, "" if request.server or self.base_url else None)
+        url = _address(given, None) if given else _address(self.base_url or "", request.server)
+        if url is None:
             message = f"The server's setting {variable} must be the API's full address, with its scheme."
             raise ToolError(message, Remedy.ASK_OPERATOR)
         if url.userinfo:
@@ -99,6 +95,15 @@ class Upstream:
         if request.idempotency_header and not headers.get(request.idempotency_header):
             headers[request.idempotency_header] = str(uuid.uuid4())
         return headers
+
+
+@lru_cache
+def _address(base_url: str, server: str | None) -> httpx2.URL | None:
+    try:
+        url = httpx2.URL(base_url).join(server) if server else httpx2.URL(base_url)
+    except (httpx2.InvalidURL, ValueError):
+        return None
+    return url if is_web(url) else None
 
 
 def _url(request: Request, base: httpx2.URL) -> httpx2.URL:

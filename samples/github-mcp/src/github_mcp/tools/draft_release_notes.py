@@ -2,30 +2,26 @@
 """The tool `draft_release_notes`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from .._runtime import Paged, Reads, Tool, first, need, step, take_page
+from .._runtime import Paged, Reads, Struct, Tool, first, need, step, take_page
 from ..api import Api
 from ..settings import settings
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     since_tag: str
     next_tag: str
     limit: int = 50
     cursor: str | None = None
 
 
-@dataclass(kw_only=True)
-class Commit:
+class Commit(Struct):
     sha: str | None
     subject: str | None
     author: str | None
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     markdown: str | None
     commit_count: int | None
     commits: Sequence[Commit]

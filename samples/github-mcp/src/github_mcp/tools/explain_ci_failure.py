@@ -2,36 +2,31 @@
 """The tool `explain_ci_failure`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .. import models
-from .._runtime import Tool, each, first, link, need, step, take
+from .._runtime import Struct, Tool, each, first, link, need, step, take
 from ..api import Api
 from ..settings import settings
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     number: int
 
 
-@dataclass(kw_only=True)
-class Job:
+class Job(Struct):
     name: str | None
     failed_step: str | None
     log: str | None
 
 
-@dataclass(kw_only=True)
-class Failure:
+class Failure(Struct):
     run_id: int | None
     workflow: str | None
     conclusion: str | None
     jobs: Sequence[Job]
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     head_commit: str | None
     failed_runs: Sequence[Failure]
 

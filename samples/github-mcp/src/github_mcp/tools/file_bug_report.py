@@ -2,22 +2,20 @@
 """The tool `file_bug_report`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from .._runtime import Tool, each, need, pick, step, take, truncate, without_nulls
+from .._runtime import Struct, Tool, each, need, pick, step, take, truncate, without_nulls
 from ..api import Api
 from ..settings import settings
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     title: str
     body: str
     labels: Sequence[str] = field(default_factory=lambda: ["bug"])
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     number: int | None
     url: str | None
 

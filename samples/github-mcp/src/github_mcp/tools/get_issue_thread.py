@@ -2,29 +2,25 @@
 """The tool `get_issue_thread`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from .._runtime import Paged, Reads, Tool, step, take_page
+from .._runtime import Paged, Reads, Struct, Tool, step, take_page
 from ..api import Api
 from ..settings import settings
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     number: int
     limit: int = 20
     cursor: str | None = None
 
 
-@dataclass(kw_only=True)
-class Comment:
+class Comment(Struct):
     author: str | None
     created_at: str | None
     body: str | None
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     title: str | None
     state: str | None
     author: str | None

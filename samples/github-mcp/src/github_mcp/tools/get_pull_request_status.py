@@ -2,43 +2,37 @@
 """The tool `get_pull_request_status`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from .._runtime import Reads, Tool, need, step, take, to_datetime
+from .._runtime import Reads, Struct, Tool, need, step, take, to_datetime
 from ..api import Api
 from ..settings import settings
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     number: int
     file_limit: int = 20
 
 
-@dataclass(kw_only=True)
-class File:
+class File(Struct):
     filename: str | None
     status: str | None
     lines_added: int | None
     lines_removed: int | None
 
 
-@dataclass(kw_only=True)
-class ChecksNotPassing:
+class ChecksNotPassing(Struct):
     name: str | None
     status: str | None
     conclusion: str | None
 
 
-@dataclass(kw_only=True)
-class Review:
+class Review(Struct):
     reviewer: str | None
     verdict: str | None
     submitted_at: str | None
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     title: str | None
     state: str | None
     draft: bool | None

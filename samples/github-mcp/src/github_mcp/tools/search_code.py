@@ -2,28 +2,24 @@
 """The tool `search_code`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from .._runtime import Paged, Tool, step, take_page
+from .._runtime import Paged, Struct, Tool, step, take_page
 from ..api import Api
 from ..settings import settings
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     query: str
     limit: int = 10
     cursor: str | None = None
 
 
-@dataclass(kw_only=True)
-class File:
+class File(Struct):
     path: str | None
     url: str | None
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     files: Sequence[File]
 
 

@@ -2,24 +2,21 @@
 """The tool `search_issues`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
-from .._runtime import Paged, Tool, step, take_page
+from .._runtime import Paged, Struct, Tool, step, take_page
 from ..api import Api
 from ..settings import settings
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     query: str
     kind: Literal["issue", "pr"] = "issue"
     limit: int = 10
     cursor: str | None = None
 
 
-@dataclass(kw_only=True)
-class Row:
+class Row(Struct):
     number: int | None
     title: str | None
     state: str | None
@@ -28,8 +25,7 @@ class Row:
     updated_at: str | None
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     results: Sequence[Row]
 
 

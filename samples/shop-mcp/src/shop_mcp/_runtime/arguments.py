@@ -16,6 +16,7 @@ from .errors import ToolError
 from .handles import open_handle
 from .jsondata import NULL
 from .sealing import digest
+from .structs import built
 from .validation import validate
 
 T = TypeVar("T")
@@ -84,7 +85,7 @@ def clock_of_cursor(tool: Tool, arguments: object, bound_to: bytes) -> int | Non
 
 def _field_names(cls: Any) -> dict[str, str]:
     """A dataclass's field names, by their published names."""
-    return {field.metadata.get("key", field.name): field.name for field in dataclasses.fields(cls)}
+    return {field.metadata.get("key", field.name): field.name for field in dataclasses.fields(built(cls))}
 
 
 def _refusal(problems: list[str]) -> ToolError:

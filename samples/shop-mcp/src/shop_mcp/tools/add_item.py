@@ -2,29 +2,25 @@
 """The tool `add_item`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .. import handles
-from .._runtime import Tool, need, pick, step, take, to_text
+from .._runtime import Struct, Tool, need, pick, step, take, to_text
 from ..api import Api
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     basket: int
     product: str
     quantity: int = 1
 
 
-@dataclass(kw_only=True)
-class Item:
+class Item(Struct):
     name: str | None
     quantity: int | None
     price_cents: int | None
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     items: Sequence[Item]
     total_cents: int | None
 

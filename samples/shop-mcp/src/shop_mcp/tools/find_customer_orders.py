@@ -2,33 +2,29 @@
 """The tool `find_customer_orders`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
-from .._runtime import Paged, Tool, need, step, take_page
+from .._runtime import Paged, Struct, Tool, need, step, take_page
 from ..api import Api
 from .find_customer import Input as FindCustomerInput
 from .find_customer import find_customer
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     email: str
     status: Literal["pending", "shipped", "delivered", "cancelled"] | None = None
     limit: int = 5
     cursor: str | None = None
 
 
-@dataclass(kw_only=True)
-class Order:
+class Order(Struct):
     id: int | None
     status: str | None
     total_cents: int | None
     created_at: str | None
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     customer: str | None
     orders: Sequence[Order]
 

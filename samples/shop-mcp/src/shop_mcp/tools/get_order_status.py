@@ -2,27 +2,23 @@
 """The tool `get_order_status`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from .._runtime import Reads, Tool, link, need, step, take
+from .._runtime import Reads, Struct, Tool, link, need, step, take
 from ..api import Api
 
 
-@dataclass(kw_only=True)
-class Input:
+class Input(Struct):
     order_id: int
 
 
-@dataclass(kw_only=True)
-class Parcel:
+class Parcel(Struct):
     carrier: str | None
     tracking_code: str | None
     location: str | None
     expected_on: str | None
 
 
-@dataclass(kw_only=True)
-class Result:
+class Result(Struct):
     id: int | None
     customer: str | None
     status: str | None
