@@ -238,6 +238,7 @@ class Writer:
             Level.OR,
             right.nullable,
             if_false=facts.if_false | right.if_false,
+            opposite=conjunction(negation(left), negation(right)) if left.opposite and right.opposite else None,
         )
 
     def _coalesce(self, first: Code, otherwise: Expr) -> Code:

@@ -30,7 +30,7 @@ async def file_bug_report(api: Api, args: Input) -> Result:
         if args.order_id is not None:
             order = await step("order", allow(api.get_order(order_id=args.order_id), 404))
         customer = await customer_task
-    if not (args.order_id is None or (order.customer_id if order else None) == customer.id):
+    if args.order_id is not None and (order.customer_id if order else None) != customer.id:
         raise ToolError(f"Order {args.order_id} is not one of this customer's. Look it up with find_customer_orders.")
     ticket = await step(
         "ticket",
