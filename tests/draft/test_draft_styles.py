@@ -174,6 +174,19 @@ def test_filters_are_those_that_the_rows_show(tmp_path):
     assert list(tools_of(tmp_path, {"/tasks": {"get": listing}})["find_tasks"]["inputs"]) == ["colour", "done", "limit"]
 
 
+def test_a_filter_that_compares_says_so(tmp_path):
+    listing = operation("listTasks", rows(TASK), query={"title__icontains": TEXT})
+    tool = tools_of(tmp_path, {"/tasks": {"get": listing}})["find_tasks"]
+    assert tool["description"] == "Find tasks by title."
+    assert tool["inputs"]["title_icontains"]["description"] == "Only tasks whose `title` contains this."
+
+
+def test_a_body_whose_substance_is_nested_gets_no_tool(tmp_path):
+    body = thing(kind=TEXT, spec=thing(steps=rows(TASK)))
+    paths = {"/tasks": {"get": operation("listTasks", rows(TASK)), "post": operation("addTask", TASK, body)}}
+    assert list(tools_of(tmp_path, paths)) == ["list_tasks"]
+
+
 def test_a_report_that_holds_a_list_keeps_its_other_parts(tmp_path):
     forecast = thing(place=TEXT, now=thing(wind=NUMBER), daily=rows(thing(high=NUMBER)))
     tool = tools_of(tmp_path, {"/forecast": {"get": operation("forecast", forecast)}})["get_forecast"]

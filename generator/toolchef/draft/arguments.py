@@ -13,6 +13,14 @@ from toolchef.spec import Schema
 
 SEARCH = re.compile(r"(filter_)?(q|query|search|keywords?|search_term|term)")
 SORT = re.compile(r"sort|sort_?by|order_?by|ordering")
+# What the last word of a filter's name says about the field before it.
+COMPARISONS = {
+    "contains": "contains this",
+    "icontains": "contains this",
+    "like": "matches this",
+    "pattern": "matches this",
+    "gte": "is at least this",
+}
 _MECHANICS = re.compile(
     r"page|per_page|page_\w+|limit|offset|skip|\w*cursor|marker|usemarker|(start|end)ing_\w+|before|after|expand|"
     r"select|fields?(_\w+)?|include\w*|pretty|format|callback|timeout\w*|dry_run|\w*version\w*|metadata|test_\w+|"
@@ -96,7 +104,9 @@ def content_of(call: Call, most: int = 8) -> list[str]:
     offered = sorted(names, key=lambda name: -worth(name))
     own = [slot for slot in call.arguments.values() if slot.place in ("query", "body", "whole body")]
     known = [name for name in offered if worth(name)]
-    few = len(offered) <= most and len(own) <= 12 and (not known or all(is_simple(slot.schema) for slot in own))
+    nested = sum(not is_simple(slot.schema) for slot in own)
+    # Where the substance is in nested objects, the plain fields beside them make no tool.
+    few = len(offered) <= most and len(own) <= 12 and (not nested or (not known and len(offered) > 3 * nested))
     rest = [name for name in offered if few and not worth(name) and (len(known) < 4 or _is_shown(call, name))]
     return [*known, *rest][:most]
 

@@ -44,7 +44,8 @@ def _with_a_delete(chosen: list[Task], ranked: list[Task]) -> list[Task]:
 
 def _worth(task: Task, tool: Tool) -> float:
     """A tool that saves the model calls is worth more, and a read that shows only what the search did, less."""
-    if len(tool.steps) > 1:
+    # The steps before an update only prepare it.
+    if len(tool.steps) > 1 and task.kind != "update":
         return task.worth * 1.15
     listing = task.resource.listing
     repeats = task.kind == "get" and listing and listing.thing.origin == task.call.thing.origin

@@ -4,7 +4,7 @@ import json
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
-from toolchef.draft.arguments import SEARCH, SORT, filtered_field
+from toolchef.draft.arguments import COMPARISONS, SEARCH, SORT, filtered_field
 from toolchef.draft.feeds import FEW, Feeds, Lookup
 from toolchef.draft.guesses import Call
 from toolchef.draft.resources import ID_FIELDS, Resource
@@ -146,4 +146,7 @@ def _fallback(name: str, schema: Schema, resource: Resource, call: Call) -> str:
         return "The order of the results."
     if name == "filter":
         return "A condition, in the API's own filter syntax."
+    field, _, comparison = name.rpartition("_")
+    if field and comparison in COMPARISONS:
+        return f"Only {things} whose `{field}` {COMPARISONS[comparison]}."
     return f"Only {things} with this {said}."

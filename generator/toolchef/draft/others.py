@@ -26,8 +26,9 @@ def is_offered(call: Call) -> bool:
         return False
     if call.reads:
         return call.view.endpoint.response != "content"
-    # A POST that is named like a read would be published as destructive, which helps nobody.
-    return operation.method == "POST" and not destroys(operation) and "get" not in words(call.name)
+    # A POST that is named like a read would be published as destructive, which helps nobody, and an upload
+    # would lack its file.
+    return operation.method == "POST" and not destroys(operation) and not {"get", "upload"} & set(words(call.name))
 
 
 def other_name(resource: Resource, call: Call) -> str:

@@ -1,9 +1,8 @@
 """Drafts the tools that read: a search, and one thing with its parts."""
 
-import re
 from typing import Any
 
-from toolchef.draft.arguments import SEARCH, SORT, filters_of
+from toolchef.draft.arguments import COMPARISONS, SEARCH, SORT, filters_of
 from toolchef.draft.feeds import Feeds, Part
 from toolchef.draft.filling import Filler, own_type
 from toolchef.draft.guesses import Call
@@ -22,7 +21,6 @@ _CRITERIA = {
     "assigned_by": "assignee",
     "to": "recipient",
 }
-_COMPARISON = re.compile(r"_(pattern|i?contains|like|gte)$")
 _POSITIONS = ("start_cursor", "cursor", "page_token", "page", "offset")
 
 
@@ -47,7 +45,8 @@ def draft_find(tool: Tool, call: Call, feeds: Feeds | None) -> None:
 
 
 def _criterion(name: str) -> str:
-    return "text" if SEARCH.fullmatch(name) else _CRITERIA.get(name) or _COMPARISON.sub("", name)
+    field, _, last = name.rpartition("_")
+    return "text" if SEARCH.fullmatch(name) else field if field and last in COMPARISONS else _CRITERIA.get(name, name)
 
 
 def list_rows(tool: Tool, call: Call, given: dict[str, str], name: str) -> None:
