@@ -76,6 +76,7 @@ from .values import (
     ordered,
     smallest,
     unique,
+    unless_failed,
     unless_null,
     without_nulls,
 )
@@ -197,6 +198,7 @@ __all__ = [
     "truncate",
     "unique",
     "unix",
+    "unless_failed",
     "unless_null",
     "wire_name",
     "without_fields",

@@ -60,6 +60,8 @@ class Call:
     read_only: bool = False
     # For each value inside a handle, as text: what a report of writes says in its place.
     unsealed: dict[str, str] = field(default_factory=dict, repr=False)
+    # What each response that may be a file was read as, and its type and bytes, in case it is sent on as one.
+    downloads: list[tuple[object, str, bytes]] = field(default_factory=list, repr=False)
     requests_made: int = 0
     # The top-level steps that have begun.
     steps_begun: set[str] = field(default_factory=set)

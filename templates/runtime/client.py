@@ -1,6 +1,5 @@
 """The entry point for requests: one Session per server, and one Client per API."""
 
-from itertools import islice
 from typing import Self
 
 import httpx2
@@ -10,15 +9,12 @@ from .call import Write, current_call, current_step
 from .connections import Connections
 from .delivery import Delivery
 from .errors import ApiError, Remedy, ToolError
-from .jsondata import dig, identifying, members
 from .oauth import Grants
+from .receipts import ids_of
 from .refusals import reported
 from .reply import Reply
 from .request import Request
-from .styles import as_text, outgoing
 from .upstream import Upstream
-
-_MOST_INNER_IDS = 6
 
 
 class Session:
@@ -65,14 +61,14 @@ class Client:
         except BaseException as error:
             # Cancellation too leaves a write in doubt.
             if delivery.in_doubt:
-                call.writes.append(Write(current_step.get(), _ids(request, None), outcome_known=False))
+                call.writes.append(Write(current_step.get(), ids_of(request), outcome_known=False))
                 if isinstance(error, ToolError):
                     raise _unknown_outcome(error) from None
             raise
         if self.upstream.failure and reply.peek() is not None and (failure := self.upstream.failure(reply.peek())):
             raise reported(failure, reply.answer.status)
         if request.is_write:
-            call.writes.append(Write(current_step.get(), _ids(request, reply)))
+            call.writes.append(Write(current_step.get(), ids_of(request, reply)))
         return reply
 
 
@@ -81,23 +77,3 @@ def _unknown_outcome(error: ToolError) -> ToolError:
     if isinstance(error, ApiError):
         return ApiError(message, Remedy.LOOK_FIRST, error.status, error.code)
     return ToolError(message, Remedy.LOOK_FIRST)
-
-
-def _ids(request: Request, reply: Reply | None) -> dict[str, object]:
-    ids = {name: outgoing(value) for name, value in request.path.items()}
-    for name, value in (_made(reply) if reply else {}).items():
-        ids[name if ids.get(name, value) == value else f"response {name}"] = value
-    unsealed = current_call.get().unsealed
-    return {name: unsealed.get(as_text(value), value) for name, value in ids.items()}
-
-
-def _made(reply: Reply) -> dict[str, object]:
-    """What identifies the thing in a response: its own fields, those of an object in it, or where it is said to be."""
-    data = reply.peek()
-    if own := identifying(data) or identifying(dig(data, "data")):
-        return own
-    inner = (
-        (f"{holder}.{name}", value) for holder, part in members(data) or () for name, value in identifying(part).items()
-    )
-    location = reply.answer.headers.get("Location", "").partition("?")[0].rstrip("/").rpartition("/")[2]
-    return dict(islice(inner, _MOST_INNER_IDS)) or ({"location": location[:100]} if location else {})

@@ -5,6 +5,7 @@ import mimetypes
 import re
 from typing import TypeAlias, overload
 
+from .call import current_call
 from .errors import ToolError
 from .jsondata import Blob, Json, plain
 from .styles import as_text
@@ -30,8 +31,11 @@ def bytes_of(file: File) -> bytes:
 
 
 def as_file(value: Json) -> File | None:
-    """A response of any kind as a file."""
-    return value if value is None or isinstance(value, bytes | Blob) else as_text(plain(value))
+    """A download as it came, even if it was read as text or JSON. Other data is written as text."""
+    if value is None or isinstance(value, bytes | Blob):
+        return value
+    origins = (Blob(kind or BYTES, data) for read, kind, data in current_call.get().downloads if read is value)
+    return next(origins, None) or as_text(plain(value))
 
 
 @overload

@@ -10,7 +10,8 @@ from .call import current_call
 from .definitions import Service
 from .environment import setting
 from .errors import Remedy, ToolError
-from .scrubbing import configured_secrets, hide_secrets
+from .options import configured_secrets
+from .scrubbing import hide_secrets
 
 # The parent of every logger in the generated package.
 _package = logging.getLogger(__name__.partition(".")[0])

@@ -53,7 +53,7 @@ class Model:
         self._data = data or {}
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Model) and self._data == other._data
+        return isinstance(other, Model) and fields_of(self) == fields_of(other)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._data!r})"

@@ -41,7 +41,7 @@ class Grant:
             # Waiting this way never cancels the renewal, whose answer may hold the only refresh token that still works.
             done, _ = await asyncio.wait([self._renewal], timeout=call.seconds_left)
             if not done:
-                raise call.out_of_time()
+                raise ToolError("The API's login service has not answered in time.", Remedy.TRY_LATER)
             if failure := done.pop().result():
                 raise ToolError(failure.message, failure.remedy)
         return Credential("header", "Authorization", f"Bearer {hide(self._token)}", self._source)
@@ -52,8 +52,7 @@ class Grant:
             self._expires = 0
 
     async def _renew_for_all(self, connections: Connections) -> ToolError | None:
-        """It has a budget of its own, since it may outlast the call that began it."""
-        current_call.set(Call("login", secrets=current_call.get().secrets, hosts=current_call.get().hosts))
+        """Gives a failure back, since there may be nobody left to catch it."""
         try:
             await self._renew(connections)
         except ToolError as error:
@@ -87,9 +86,12 @@ class Grant:
         else:
             headers["Authorization"] = basic(quote_plus(self._client), quote_plus(self._secret))
         content = urlencode({name: value for name, value in form.items() if value}).encode()
-        retries = 0
+        retries, call = 0, current_call.get()
         while True:
+            # Once sent, the request is not bound by the deadline of the call that happened to need it first.
+            mark = current_call.set(Call("login", secrets=call.secrets, hosts=call.hosts))
             answer = await connections.send("POST", self._url, headers, content, auth=None)
+            current_call.reset(mark)
             # Some issuers revoke a whole grant if they see its refresh token twice.
             if not await waited_to_retry(answer, retries, repeatable=not self._refresh):
                 return answer

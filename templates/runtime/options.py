@@ -1,8 +1,10 @@
-"""The operator's settings that decide what is served."""
+"""The operator's settings that decide what is served, and what is never shown."""
 
+import base64
+import os
 from collections.abc import Iterable, Sequence
 
-from .definitions import Tool
+from .definitions import Service, Tool
 from .environment import setting
 
 
@@ -22,3 +24,16 @@ def require(variables: Sequence[str]) -> None:
     """Fail now for a missing setting, rather than after a write."""
     for variable in variables:
         setting(variable, str)
+
+
+def configured_secrets(service: Service) -> set[str]:
+    """The secrets that are known before any request is made."""
+    own = (f"{service.prefix}_{name}" for name in ("TOKEN", "SECRET", "PREVIOUS_SECRET", "ACCESS_KEY"))
+    secrets = {value for variable in (*service.secrets, *own) if (value := setting(variable, str, ""))}
+    for prefix in (
+        variable.removesuffix("_PASSWORD") for variable in service.secrets if variable.endswith("_PASSWORD")
+    ):
+        if username := setting(f"{prefix}_USERNAME", str, ""):
+            login = f"{username}:{os.environ.get(f'{prefix}_PASSWORD', '')}"
+            secrets.add(base64.b64encode(os.fsencode(login)).decode())
+    return secrets

@@ -68,9 +68,11 @@ async def take_page(
     selection = _Selection(count, where, whole=False)
     await selection.read(source, read_cursor(cursor, call.fingerprint) if cursor else Position(), sort, descending)
 
+    clock = call.clock
+
     def cursor_after(given: int | None) -> str | None:
         position = selection.position_after(given)
-        return write_cursor(replace(position, clock=call.clock), call.fingerprint) if position else None
+        return write_cursor(replace(position, clock=clock), call.fingerprint) if position else None
 
     # Deeper down, this is a step of a reused tool, whose cursor is not the caller's.
     if len(current_step.get()) <= 1:

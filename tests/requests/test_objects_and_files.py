@@ -29,6 +29,7 @@ SPEC = spec(
     {
         "GET /doc": op("getDoc", returns=DOC),
         "PUT /doc": op("putDoc", body=DOC),
+        "PUT /either": op("putEither", body={"oneOf": [DOC, obj("id", id=INT)]}),
         "GET /raw": with_content(op("getRaw"), gives=("application/octet-stream", BINARY)),
         "GET /export": with_content(op("export"), gives=("application/json", {})),
         "PUT /raw": with_content(op("putRaw"), sends=("application/octet-stream", BINARY)),
@@ -40,10 +41,16 @@ TOOLS = """
       description: Change.
       inputs: {title: {optional: true}}
       steps: {doc: get_doc(), saved: 'put_doc(_body=dict(doc, title=title))'}
-    preview:
-      description: Show.
-      steps: {doc: get_doc()}
-      returns: dict(doc, title="New")
+    clear:
+      description: Change.
+      steps: {doc: get_doc(), saved: 'put_doc(_body=dict(dict(doc, owner=null), title="New"))'}
+    put_either:
+      description: Change.
+      steps: {doc: get_doc(), saved: 'put_either(_body=dict(doc, title="New"))'}
+    attach_encoded:
+      description: Upload.
+      inputs: {text: Base64.}
+      steps: {content: b64decode(text), saved: 'upload(file=file(content, "a.bin"))'}
     add_rule:
       description: Change.
       steps:
@@ -104,8 +111,37 @@ def test_a_copy_gains_no_null(server):
     assert body_of(server.requests[1]) == {"title": "Old"}
 
 
-def test_a_changed_copy_can_be_returned(server):
-    assert server.ok("preview", FETCHED) == FETCHED | {"title": "New"}
+def test_a_null_that_the_recipe_means_outlives_a_second_copy(server):
+    server.ok("clear", {"owner": "ana"})
+    assert body_of(server.requests[1]) == {"title": "New", "owner": None}
+
+
+def test_a_field_that_one_variant_takes_is_kept(server):
+    server.ok("put_either", {"id": 1})
+    assert body_of(server.requests[1]) == {"id": 1, "title": "New"}
+
+
+@pytest.mark.parametrize(
+    ("steps", "code"),
+    [
+        ("doc: get_doc(), copy: 'dict(doc, title=\"a\")'", "unsupported-syntax"),
+        ("""saved: 'put_doc(title=file("a", "a.txt"), owner="o")'""", "wrong-type"),
+    ],
+)
+def test_a_copy_or_a_file_where_it_has_no_meaning(tmp_path, steps, code):
+    assert only_problem(tmp_path, SPEC, f"change: {{description: Change., steps: {{{steps}}}}}").code == code
+
+
+@pytest.mark.parametrize(
+    ("content", "media_type"), [(b'{"a": null,\n"b": 1.10}', "application/json"), (b"\xef\xbb\xbfcaf\xe9", "text/csv")]
+)
+def test_a_download_that_could_be_read_is_still_sent_as_it_came(server, content, media_type):
+    result = server.ok("copy", raw(content, media_type))
+    assert server.requests[1].content == base64.b64decode(result["encoded"]) == content
+
+
+def test_bytes_survive_a_step_of_their_own(server):
+    assert only_part(server.sent("attach_encoded", text=base64.b64encode(BYTES).decode()))[2] == BYTES
 
 
 def test_rows_go_back_without_read_only_fields(server):
@@ -148,6 +184,5 @@ def test_an_empty_file_is_no_mere_success(server):
     assert server.ok("download", raw(b"")) == {"result": ""}
 
 
-def test_a_response_that_the_spec_says_nothing_of_goes_by_its_real_type(server):
-    assert server.ok("get_export", raw(b"a,b", "text/csv")) == {"result": "a,b"}
-    assert "sign-in page" in server.error("get_export", raw(b"<html>", "text/html"))
+def test_a_response_that_is_never_json_names_the_fix(server):
+    assert "state the operation's `response`" in server.error("get_export", raw(b"a,b", "text/csv"))

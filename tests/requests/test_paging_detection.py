@@ -210,3 +210,8 @@ def test_real_specs_are_detected_or_get_the_right_advice(tmp_path, real_specs, p
 @pytest.mark.parametrize("sign", [param("since_id"), param("max_id"), param("X-Cursor", STR, "header")])
 def test_other_signs_are_not_taken_for_a_single_page(tmp_path, sign):
     assert only_problem(tmp_path, listing(sign, LIMIT), TOOL).code == "unclear-paging"
+
+
+def test_a_stated_single_page_is_not_asked_for_a_size(tmp_path):
+    document = listing(param("limit", INT | {"maximum": 3}))
+    assert paging_of(tmp_path, document, "operations: {it: {paging: {style: none}}}") == Paging("none")

@@ -243,3 +243,15 @@ def test_a_refused_grant_names_its_cause(settings, answer, told):
     settings(CLIENT_ID="c", CLIENT_SECRET="d")
     with pytest.raises(ToolError, match=told):
         Rig(answer, security=OAUTH).send(GET)
+
+
+def test_a_callers_key_leaves_the_basic_login_that_goes_with_it(settings):
+    settings(USERNAME="ana", PASSWORD="pass")
+    headers = Rig({}, security=[[Basic("DEMO"), ApiKey("DEMO_TOKEN", "header", "key")]]).sent(GET, token="own").headers
+    assert (headers["authorization"], headers["key"]) == ("Basic YW5hOnBhc3M=", "own")
+
+
+def test_a_login_service_that_asks_for_too_long_a_wait_is_reported(settings):
+    settings(CLIENT_ID="c", CLIENT_SECRET="d")
+    with pytest.raises(ToolError, match="login service failed with status 429"):
+        Rig(status(429, Retry_After="30"), security=OAUTH).send(GET, seconds=25)

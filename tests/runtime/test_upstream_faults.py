@@ -129,6 +129,13 @@ def test_a_download_leaves_the_origin_with_no_credentials():
         (status(400, {"title": "No", "invalid-params": [{"name": "age", "reason": "is low"}]}), ": No; age: is low."),
         (status(422, {"errors": [{"detail": "is text", "source": {"pointer": "/age"}}]}), ": /age: is text."),
         (status(400, {"Errors": [{"ErrorMessage": "Taken"}], "trace": "at Main.java"}), ": Taken."),
+        (status(400, {"error": {"message": "Cannot read", "path": "/srv/app/upload"}}), ": Cannot read."),
+        (status(400, {"errors": {"title": "is bad", "trace": "at Main.java", "sql": "select"}}), ": title: is bad."),
+        (status(400, {"message": ["is needed"], "stack": ["at /srv/x.js:1"]}), ": is needed."),
+        (
+            status(400, {"details": {"title": [{"error": "blank"}], "b": [{"error": "long"}]}}),
+            ": title: blank; b: long.",
+        ),
         (status(400, {"status": {"error": "Wrong size"}, "time": 0.1}), ": Wrong size."),
         (httpx2.Response(400, content=b"<?xml?><Error><Message>a &amp; b</Message></Error>"), ": a & b."),
         (httpx2.Response(400, content=b"bad ref", headers={"Content-Type": "application/json"}), ": bad ref."),

@@ -54,7 +54,7 @@ TOOLS = """
     put_then_read:
       description: Write.
       inputs: {book: {handle: book}}
-      steps: {saved: shop.put_book(id=book.id), other: shop.get_book(id=1)}
+      steps: {made: shop.add_book(), saved: shop.put_book(id=book.id), other: shop.get_book(id=1)}
 """
 SETTINGS = {
     **dict.fromkeys(("SHOP_BASE_URL", "CHAT_BASE_URL"), "http://books:8000"),
@@ -79,7 +79,7 @@ def status(code, data=None, **headers):
 def test_a_failed_read_names_its_step_and_item(server):
     text = server.error("get_books", {"id": 2}, {}, status(404, {"message": "No books at books:8000"}))
     said = "The API did not find it (status 404): No books at [hidden]."
-    assert text.splitlines()[0] == f"Step `books` failed: {said} This was item 2 of 2."
+    assert text.splitlines()[0] == f"Step `books` failed: {said} This was item 2 of 2 in `books`."
 
 
 def test_own_code_in_a_message_runs_only_for_that_message(server):
@@ -104,9 +104,9 @@ def test_what_was_made_is_identified(server, answer, done):
 
 
 def test_a_handle_stays_closed_in_a_report(server):
-    text = server.error("put_then_read", {"id": 4242}, status(404), book=server.ok("hold")["book"])
-    assert server.requests[0].url.path == "/books/4242"
-    assert "- saved (id=that of `book`)\n" in text
+    text = server.error("put_then_read", {"id": 4242}, {"id": 4242}, status(404), book=server.ok("hold")["book"])
+    assert server.requests[1].url.path == "/books/4242"
+    assert "- made (id=4242)\n- saved (id=that of `book`)\n" in text
 
 
 @pytest.mark.parametrize(("given", "missing"), [("TOKEN", "BASE_URL"), ("BASE_URL", "TOKEN")])
@@ -121,7 +121,8 @@ def test_a_primitive_is_reported_by_its_operation(server):
 
 
 def test_a_write_that_is_sent_to_sign_in_is_no_success(server):
-    assert "outcome unknown" in server.error("add", status(303, Location="/users/sign_in?back=books"))
+    assert "outcome unknown" in server.error("add", status(303, Location="/users/sign_in?back=books"), status(401))
+    assert server.ok("add", status(303, Location="/books/login"), {"title": "login"}) == {"title": "login"}
 
 
 @pytest.mark.parametrize(

@@ -18,10 +18,10 @@ SPEC = spec(
 TOOLS = """
     switches:
       description: Read.
-      inputs: {force: Really., dry: Pretend., word: {optional: true}}
+      inputs: {force: Really., dry: Pretend., word: {optional: true}, why: Why.}
       steps:
         rows: {if: force and not dry and word, call: 'list_rows(q=f"is:{word}")'}
-      returns: {dry: dry}
+        told: {check: why, message: 'Not {why}.'}
     either:
       description: Read.
       inputs: {a: {optional: true}, b: {optional: true}}
@@ -50,6 +50,10 @@ TOOLS = """
         row: {call: list_rows(), pick: first, until: row.rank != 0, every: 0.01}
         rows: {call: list_counted(), take: 1, until: total(rows) > 1, every: 0.01}
       returns: {id: row.id, total: total(rows)}
+    link_to_row:
+      description: Link.
+      steps: {row: get_row(name="a")}
+      returns: {file: 'link("file", path="a", lang=row.sent)'}
     get_links:
       description: Link.
       inputs: {path: The file., lang: {optional: true}}
@@ -75,8 +79,8 @@ def server(tmp_path_factory):
 
 def test_an_input_that_is_only_tested_is_a_boolean(server):
     kinds = {name: schema["type"] for name, schema in server.inputs("switches")["properties"].items()}
-    assert kinds == {"force": "boolean", "dry": "boolean", "word": "string"}
-    server.ok("switches", force="false", dry=False, word="a")
+    assert kinds == {"force": "boolean", "dry": "boolean", "word": "string", "why": "string"}
+    server.ok("switches", force="false", dry=False, word="a", why="so")
     assert server.requests == []
 
 
@@ -110,6 +114,11 @@ def test_polling_waits_for_a_row_and_for_a_total(server):
 def test_a_link_leads_back_to_its_value(server, path):
     uri = server.ok("get_links", path=path)["file"]
     assert server.client.request("read_resource", uri).contents[0].text == path
+
+
+def test_a_null_from_the_api_gives_no_link_instead_of_a_wider_one(server):
+    assert server.ok("link_to_row", {"sent": "en"}) == {"file": "demo://files/a?lang=en"}
+    assert server.ok("link_to_row", {}) == {}
 
 
 @pytest.mark.parametrize(

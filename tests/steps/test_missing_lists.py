@@ -39,7 +39,25 @@ TOOLS = """
       inputs: {tag: {optional: true}}
       steps:
         task: {call: get_task(id=1), on_error: skip}
-        saved: edit_task(tags=unique(task.tags + [tag]))
+        saved: edit_task(tags=sorted(unique(task.tags + [tag])))
+    through_steps:
+      description: Change.
+      inputs: {go: {default: true}}
+      steps:
+        tasks: {if: go, call: list_tasks(), take: all, on_error: skip}
+        kept: {value: tasks, where: item.id > 0}
+        saved: edit_task(title="T", tags=[task.title for task in kept])
+    through_value:
+      description: Change.
+      steps:
+        task: {call: get_task(id=1), on_error: skip}
+        tags: task.tags
+        saved: edit_task(tags=tags + ["a"])
+    by_choice:
+      description: Change.
+      steps:
+        task: {call: get_task(id=1), on_error: skip}
+        saved: edit_task(tags=coalesce(task.tags, []) + ["a"])
     as_filter:
       description: Find.
       steps:
@@ -67,9 +85,12 @@ def test_a_list_that_was_not_given_stays_absent(server, tool, given):
     assert body_of(server.sent(tool, **{given: []})) == {"title": "T", "tags": []}
 
 
-@pytest.mark.parametrize(("tool", "step"), [("from_rows", "tasks"), ("from_field", "task")])
+@pytest.mark.parametrize(
+    ("tool", "step"),
+    [("from_rows", "tasks"), ("from_field", "task"), ("through_steps", "tasks"), ("through_value", "task")],
+)
 def test_a_failed_read_is_not_an_empty_list(server, tool, step):
-    assert f"no value for `{step}`" in server.error(tool, httpx2.Response(403))
+    assert f"Step `{step}` gave nothing" in server.error(tool, httpx2.Response(403))
     assert [request.method for request in server.requests] == ["GET"]
 
 
@@ -80,6 +101,12 @@ def test_a_failed_read_is_not_an_empty_list(server, tool, step):
 def test_a_null_field_is_empty_and_an_absent_item_is_left_out(server, tags, arguments, sent):
     server.ok("from_field", {"tags": tags}, **arguments)
     assert body_of(server.requests[1]) == {"tags": sent}
+
+
+def test_a_step_that_did_not_run_or_has_a_fallback_did_not_fail(server):
+    assert body_of(server.sent("through_steps", go=False)) == {"title": "T"}
+    server.ok("by_choice", httpx2.Response(403))
+    assert body_of(server.requests[1]) == {"tags": ["a"]}
 
 
 def test_an_empty_filter_is_called_empty(server):

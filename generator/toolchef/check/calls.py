@@ -25,7 +25,7 @@ def check_call(scope: Scope, source: Expression, *, listing: bool = False) -> Ca
         help = f"write `{node.id}()`" if isinstance(node, ast.Name) else "an expression goes under `value`"
         report.error("not-a-call", "this must be one call of an operation or a tool", source.span_of(node), help)
         return None
-    span = source.span_of(node.func)
+    span, scope = source.span_of(node.func), replace(scope, in_request=True)
     keywords = [
         (each.arg, replace(source.span_of(each), length=len(each.arg)), check_expression(scope, source, each.value))
         for each in node.keywords

@@ -112,6 +112,8 @@ def as_file(report: Report, value: Expr, user: str) -> Expr:
     match value:
         case Apply("named file"):
             return value
+        case Name(Variable(definition=Apply("b64decode") as decoded, condition=None)):
+            return as_file(report, decoded, user)
         case Apply("b64decode", (encoded,)) | (Expr(type=Scalar(format="byte" | "base64")) as encoded):
             return apply("decode file", inheriting(Json(), encoded.type), encoded)
         case Expr(type=Json(given=False)):

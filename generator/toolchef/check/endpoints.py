@@ -69,7 +69,10 @@ class Catalog:
                 return f"did you mean `{renamed.name}`? That is now the name of {renamed.route}"
             if route not in self.api.spec.unreadable:
                 return f"it was {route}, which is gone from the spec"
-        match = nearest(snake(name), [*self.api.spec.operations, *self.api.options.operations])
+        sharing = [f"`{op.name}`" for op in self._by_route.values() if snake(op.operation_id or "") == snake(name)]
+        if len(sharing) > 1:
+            return f"several operations have this id; write {' or '.join(sharing)}"
+        match = nearest(snake(name), [*self.api.spec.operations, *(own for own, _ in self._options.values())])
         lines = [f"did you mean `{match}`?" if match else "`toolchef ops SPEC WORDS` finds operations"]
         # An operation that cannot be read has no name, so any of them may be the one that is meant.
         unreadable = {snake(route): (route, reason) for route, reason in self.api.spec.unreadable.items()}

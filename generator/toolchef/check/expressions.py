@@ -116,8 +116,7 @@ class _Checker:
             case ast.Constant(str() | int() | float() | None as value):
                 return constant(value, origin)
             case ast.Name(name):
-                if node is not self.source.tree:
-                    report.reads[name].add(origin.span)
+                report.reads[name].add(origin.span)
                 return read_name(self.scope, name, origin, lost_quotes=node is self.source.tree and self.source.quoted)
             case ast.Attribute(ast.Name("settings"), name) if "settings" not in self.scope.variables:
                 return read_setting(self.scope, name, origin, self._name_span(node))
@@ -244,7 +243,7 @@ class _Checker:
                 return unknown_method(report, name, Origin(self._name_span(function), name))
             case ast.Name("dict"):
                 fields = self._dict([(self._keyword(each), self.check(each.value)) for each in node.keywords], origin)
-                return call_dict(report, list(map(self.check, node.args)), fields, origin) if node.args else fields
+                return call_dict(scope, list(map(self.check, node.args)), fields, origin) if node.args else fields
             case ast.Name("handle"):
                 return call_handle(scope, self._arguments(node), origin)
             case ast.Name("link"):

@@ -23,7 +23,7 @@ Facts = frozenset[Expr]
 _OVER_LISTS = {"list", "sorted", "sorted by time", "unique", "flatten", "flatten untyped", "sublist", "join"}
 _OVER_LISTS |= {"keys_of", "iterated"}
 # Only the first operand of these can make them missing.
-_OF_FIRST = {"sublist", "substring", "slice_of", "sorted", "sorted by time", "named file"}
+_OF_FIRST = {"sublist", "substring", "slice_of", "sorted", "sorted by time", "named file", "unless failed"}
 
 
 def is_null(value: Expr) -> Expr:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from toolchef.check.absence import absent_when, nullable_inputs_in
 from toolchef.check.branches import is_ruled_out
-from toolchef.check.facts import Facts, facts_if
+from toolchef.check.facts import Facts, facts_if, is_null, is_there
 from toolchef.check.report import Report
 from toolchef.check.tree import (
     Apply,
@@ -22,8 +22,9 @@ from toolchef.check.tree import (
     Need,
     OwnCall,
     Variable,
+    apply,
 )
-from toolchef.check.types import Nothing, kind_of, present
+from toolchef.check.types import BOOLEAN, STRING, ListOf, Nothing, kind_of, present
 
 
 def needed(value: Expr) -> Expr:
@@ -40,14 +41,16 @@ def guard_help(value: Expr) -> str:
     return f"guard it with `if: {tested} is not null`, write `coalesce({text}, ...)`, or give the input a default"
 
 
-def _unless_failed(rows: Expr) -> Expr:
-    """A null list is empty, but a list that could not be read is not."""
-    match rows:
-        case Name(Variable(may_fail=True, condition=None)):
-            return needed(rows)
-        case FieldOf(base):
-            return replace(rows, base=_unless_failed(base))
-    return rows
+def _fallible_steps(value: Expr | None) -> list[Variable]:
+    """The steps with `on_error` that a list comes from, unless the recipe says what to do without them."""
+    match value:
+        case Name(variable):
+            return [variable] if variable.may_fail else _fallible_steps(variable.definition or variable.over)
+        case FieldOf(source) | Comprehension(_, ((_, source, _), *_)):
+            return _fallible_steps(source)
+        case Apply(_, arguments):
+            return [variable for each in arguments for variable in _fallible_steps(each)]
+    return []
 
 
 @dataclass(frozen=True)
@@ -59,15 +62,16 @@ class Gaps:
 
     def closed(self, value: Expr) -> Expr:
         """`value`, with each hole that can end up in it stopping the tool if it is null."""
-        if isinstance(value, Apply) and not value.type.optional:
-            value = replace(value, arguments=tuple(map(_unless_failed, value.arguments)))
+        if isinstance(value, Name) and isinstance(value.type, ListOf) and value.variable.over:
+            return self._unless_failed(value)
         if kind_of(value.type) not in ("string", None):
             return value
         match value:
             case Format(parts):
                 return replace(value, parts=tuple(map(self._hole, parts)))
             case Apply(_, arguments):
-                return replace(value, arguments=tuple(map(self.closed, arguments)))
+                operand = self.closed if value.type.optional else self.source
+                return replace(value, arguments=tuple(map(operand, arguments)))
             case OwnCall(_, given):
                 return replace(value, arguments=tuple((key, self.closed(each), flag) for key, each, flag in given))
             case Conditional(test, then, otherwise):
@@ -88,8 +92,21 @@ class Gaps:
         return value
 
     def source(self, rows: Expr) -> Expr:
-        """The list that a comprehension goes through."""
-        return self.closed(_unless_failed(rows))
+        """An operand whose null would pass for an empty list."""
+        is_read = isinstance(rows, Name | FieldOf) and rows.type.null
+        return self._unless_failed(rows) if is_read and _fallible_steps(rows) else self.closed(rows)
+
+    def _unless_failed(self, rows: Expr) -> Expr:
+        """A null list is empty, but a list that could not be read is not."""
+        for variable in dict.fromkeys(_fallible_steps(rows)):
+            step = Name(variable, type=variable.type, origin=rows.origin)
+            if not is_there(step, self.facts):
+                failed = is_null(step)
+                if variable.condition:
+                    failed = Logic("and", variable.condition, failed, type=BOOLEAN, origin=rows.origin)
+                name = Const(variable.name, type=STRING, origin=rows.origin)
+                rows = apply("unless failed", rows.type, rows, failed, name)
+        return rows
 
     def _given(self, test: Expr, holds: bool = True) -> "Gaps":
         return replace(self, facts=self.facts | facts_if(test, holds))

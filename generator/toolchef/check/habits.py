@@ -73,7 +73,7 @@ _SYNTAX: dict[type[ast.AST], tuple[str, str]] = {
     ast.SetComp: ("sets", "write `unique(x.name for x in rows)`"),
     ast.DictComp: ("dict comprehensions", "write a list of objects: `[dict(key=x.id, value=x.name) for x in rows]`"),
     ast.Starred: ("`*` before a list", _CONCATENATE),
-    ast.Dict: ("`**` in a dict", "write `dict(object, key=value)` for a copy with changes"),
+    ast.Dict: ("`**` in a dict", "write `dict(object, key=value)` in a call, for a copy with changes"),
     ast.NamedExpr: ("`:=`", "give the value a step of its own"),
     ast.Await: ("`await`", "give the call a step of its own, with no `await`"),
     ast.BinOp: ("this operator", "`and`, `or` and `not` combine conditions, and `**` raises to a power"),

@@ -106,11 +106,6 @@ class Paging:
     has_more: str | None = None
     in_body: tuple[str, ...] = ()
 
-    @property
-    def first(self) -> int:
-        """The number of the first page, or the offset of the first row."""
-        return int(self.style == "page") if self.start is None else self.start
-
 
 @dataclass(frozen=True)
 class OperationCall:

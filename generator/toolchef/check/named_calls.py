@@ -10,7 +10,7 @@ from toolchef.check.methods import METHODS
 from toolchef.check.own_code import call_function
 from toolchef.check.report import Report
 from toolchef.check.scope import Scope
-from toolchef.check.tree import Const, Expr, HandleOf, LinkTo, Origin, apply, broken
+from toolchef.check.tree import Coalesce, Const, Expr, HandleOf, LinkTo, Origin, SentNull, apply, broken
 from toolchef.check.types import (
     HANDLE,
     JSON_SCALARS,
@@ -18,6 +18,7 @@ from toolchef.check.types import (
     Dict,
     Json,
     Model,
+    Nothing,
     Record,
     Scalar,
     Unknown,
@@ -60,9 +61,13 @@ def call_own(scope: Scope, name: str, given: Arguments, origin: Origin, span: Sp
     return broken(origin)
 
 
-def call_dict(report: Report, objects: list[Expr], changes: Expr, origin: Origin) -> Expr:
+def call_dict(scope: Scope, objects: list[Expr], changes: Expr, origin: Origin) -> Expr:
     """`dict(object, key=value)`."""
-    base, *others = objects
+    report, (base, *others) = scope.report, objects
+    if not scope.in_request:
+        # Only a request has the schema that says what the keys mean, and tells an absent value from a null.
+        message = "a copy with changes can only be made in the arguments of a call"
+        return report.reject("unsupported-syntax", message, origin, "move it there, or write each field out")
     if others or not isinstance(base.type, Model | Record | Dict | Json | Unknown):
         help = "write `dict(key=value)`, or `dict(object, key=value)` for a copy with changes"
         return report.reject("unsupported-syntax", "`dict` takes one object at most, then named values", origin, help)
@@ -115,6 +120,11 @@ def call_link(scope: Scope, given: Arguments, origin: Origin) -> Expr:
     if missing := [key for key in wanted if key not in arguments]:
         return report.reject("missing-argument", f"a link to `{name}` also needs `{missing[0]}`", origin)
     of = inheriting(nullable(STRING), *(value.type for value in arguments.values()))
+    for key, value in arguments.items():
+        hole = resources[name].inputs.get(key)
+        if hole and (hole.optional or hole.has("default")) and value.type.null:
+            # Left out, as an absent value is, a null would give the link to the resource without its filter.
+            arguments[key] = Coalesce(value, SentNull(type=Nothing(), origin=origin), type=Json(), origin=origin)
     return LinkTo(name, tuple(arguments.items()), type=of, origin=origin)
 
 

@@ -55,7 +55,7 @@ class _Settler:
             raise _Unsettled
         items, row = self._rows()
         paging = detect_paging(self.signs, row)
-        if self.style and not (paging and paging.style == self.style):
+        if self.style and (self.style == "none" or not (paging and paging.style == self.style)):
             paging = self._in_style(self.style)
         if paging is None:
             problem = f"`{self.endpoint.name}` looks paged, but the spec does not show how"

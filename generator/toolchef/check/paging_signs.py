@@ -97,8 +97,8 @@ class Signs:
         if style == "offset":
             # With an end, a start is that of a period.
             starts_rows = self.size and "end" not in self._parameters
-            vague = ["start"] * bool(starts_rows) + ["first"] * ("max" in self._parameters)
-            return self.parameter((*_OFFSETS, *vague), "integer")
+            vague = {"start": starts_rows, "first": "max" in self._parameters}
+            return self.parameter((*_OFFSETS, *filter(vague.get, vague)), "integer")
         counted = self.position("page") or self.position("offset")
         return self.parameter(_TOKENS) or self.uncounted or (None if counted else self.parameter(_VAGUE_TOKENS))
 

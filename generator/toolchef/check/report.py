@@ -25,7 +25,7 @@ class Report:
     tool: str | None = None
     diagnostics: list[Diagnostic] = field(default_factory=list)
     demands: dict[str, list[Demand]] = field(default_factory=lambda: defaultdict(list))
-    # Where each name is a part of a larger expression, and where only its truth matters.
+    # Where each name is read, and where only its truth matters.
     reads: dict[str, set[Span]] = field(default_factory=lambda: defaultdict(set))
     tests: dict[str, set[Span]] = field(default_factory=lambda: defaultdict(set))
 

@@ -39,6 +39,7 @@ class Scope:
     # Steps that have not run yet.
     later: frozenset[str] = frozenset()
     facts: Facts = frozenset()
+    in_request: bool = False
 
     def seeing(self, variable: Variable, as_name: str | None = None) -> "Scope":
         return replace(self, variables={**self.variables, as_name or variable.name: variable})

@@ -14,7 +14,7 @@ from toolchef.check.facts import Facts, facts_if, is_null, is_there, negation, p
 from toolchef.check.gaps import Gaps, guard_help, needed, omitted
 from toolchef.check.literals import check_literal
 from toolchef.check.report import Report
-from toolchef.check.sent_fields import check_complete, find_field, read_only_paths
+from toolchef.check.sent_fields import all_optional, any_variant, check_complete, find_field, read_only_paths
 from toolchef.check.sent_scalars import fit_scalar
 from toolchef.check.tree import (
     Apply,
@@ -168,6 +168,9 @@ class Sender:
 
     def _variant(self, value: Expr, schema: Schema) -> Schema:
         """The alternative of a union that suits the value best."""
+        from_api = isinstance(value.type, Model) or (isinstance(value, Apply) and value.function == "merged")
+        if schema.kind == "union" and schema.fields and from_api:
+            return any_variant(schema)
         if schema.kind != "union" or isinstance(value.type, Json) or is_unknown(value):
             return ANY if schema.kind == "union" else schema
         for variant in schema.variants:
@@ -192,16 +195,14 @@ class Sender:
             case Apply("concatenate", sides) if schema.kind in ("array", "any"):
                 lists = [self._fit(side, replace(schema, kind="array")) for side in map(_empty_if_missing, sides)]
                 return apply("concatenate", present(join(*(each.type for each in lists))), *lists, origin=value.origin)
-            case Apply("unique" | "sorted", (ListLiteral() | Apply("concatenate") as rows, *rest)) if (
-                schema.kind == "array" and schema.items.kind in JSON_SCALARS
-            ):
+            case Apply("unique" | "sorted", (rows, *rest)) if _is_written_out(rows) and scalar_of(schema.items):
                 fitted = self._fit(rows, schema)
                 return replace(value, arguments=(fitted, *rest), type=present(fitted.type))
             case Apply("merged", (base, DictLiteral() as changes)) if schema.kind in ("object", "any"):
                 # The object may have what is required, so only the changes can be checked.
-                optional = {name: replace(each, required=False) for name, each in schema.fields.items()}
-                parts = self.send(base, schema, required=True), self._dict(changes, replace(schema, fields=optional))
-                return replace(value, arguments=parts, type=Dict(()))
+                kept = self.send(base, schema, required=True)
+                kept = apply("plain", Json(), kept) if isinstance(kept.type, Model) else kept
+                return replace(value, arguments=(kept, self._dict(changes, all_optional(schema))), type=Dict(()))
         value = Gaps(self.report, self.label, self.facts).closed(value)
         if is_unknown(value):
             return value
@@ -272,8 +273,16 @@ class Sender:
 
 def _must_look_inside(definition: Expr) -> bool:
     if isinstance(definition, Apply):
-        return definition.function in ("list", "entry", "concatenate", "merged")
+        return definition.function in ("list", "entry", "concatenate", "named file")
     return isinstance(definition, _STRUCTURES)
+
+
+def _is_written_out(rows: Expr) -> bool:
+    """Whether a list has items that the recipe names one by one, which may be absent."""
+    match rows:
+        case Apply("unique" | "sorted", (inner, *_)):
+            return _is_written_out(inner)
+    return isinstance(rows, ListLiteral) or (isinstance(rows, Apply) and rows.function == "concatenate")
 
 
 def _entries_behind(value: Expr) -> dict[Expr, Expr]:

@@ -1,12 +1,13 @@
 """Matches the keys of an object in a request to the fields that its schema has."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import replace
 
+from toolchef.check.paging_signs import readable
 from toolchef.check.report import Report
 from toolchef.check.tree import Const, Expr, ListLiteral, Origin
 from toolchef.check.types import STRING, ListOf
-from toolchef.diagnostics import ToolchefError, suggest
+from toolchef.diagnostics import suggest
 from toolchef.naming import snake, spelled
 from toolchef.spec import Schema
 from toolchef.spec.model import ANY
@@ -50,6 +51,18 @@ def check_complete(report: Report, label: str, value: Expr, keys: list[Expr], sc
         report.reject("missing-argument", f"{label} also needs {listed}", value.origin, f'add `"{missing[0]}": ...`')
 
 
+def all_optional(schema: Schema) -> Schema:
+    return replace(schema, fields={name: replace(field, required=False) for name, field in schema.fields.items()})
+
+
+def any_variant(union: Schema) -> Schema:
+    """An object with the fields of all the variants, each read-only only if it is so wherever it is found."""
+    fields = dict(union.fields)
+    for variant in union.variants:
+        fields |= {name: each for name, each in variant.fields.items() if fields[name].schema.read_only}
+    return all_optional(replace(union, kind="object", variants=(), fields=fields))
+
+
 def read_only_paths(schema: Schema, origin: Origin) -> list[Expr]:
     """Where an object from the API has fields that a request may not, each as a list of keys."""
     return [
@@ -60,8 +73,8 @@ def read_only_paths(schema: Schema, origin: Origin) -> list[Expr]:
 
 def _read_only(schema: Schema, depth: int) -> Iterator[tuple[str, ...]]:
     owner = schema.items if schema.kind == "array" else schema
-    for name, field in owner.fields.items() if depth else ():
-        # A fault in a field that the recipe does not name is no error.
-        with suppress(ToolchefError):
-            inner = [()] if field.schema.read_only else list(_read_only(field.schema, depth - 1))
-            yield from ((name, *path) for path in inner)
+    fields = {name: of for name, field in owner.fields.items() if depth and (of := readable(field))}
+    # An object with nothing writable can only be a reference to something, which needs its id.
+    if not all(of.read_only for of in fields.values()):
+        for name, of in fields.items():
+            yield from ((name, *path) for path in ([()] if of.read_only else _read_only(of, depth - 1)))

@@ -2,7 +2,7 @@
 
 from toolchef.check.conversions import as_file, as_scalar
 from toolchef.check.report import Report
-from toolchef.check.tree import Expr, apply
+from toolchef.check.tree import Apply, Expr, apply
 from toolchef.check.types import HANDLE, STRING, Scalar, inheriting, kind_of, moment_kind, present
 
 
@@ -12,6 +12,8 @@ def fit_scalar(report: Report, label: str, value: Expr, wanted: Scalar) -> Expr:
         return report.reject("sealed-value", message, value.origin, "between tools, pass the value that it holds")
     if wanted.format == "binary":
         return as_file(report, value, label)
+    if isinstance(value, Apply) and value.function == "named file":
+        return report.reject("wrong-type", f"{label} takes no file", value.origin, "pass the content by itself")
     offered_moment, wanted_moment = moment_kind(value.type), moment_kind(wanted)
     offered_format = value.type.format if isinstance(value.type, Scalar) else None
     # Text from the API may be of another kind of time, or in another notation.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from toolchef.check.model import Endpoint, Slot
+from toolchef.check.paging_signs import readable
 from toolchef.check.report import Report
 from toolchef.check.tree import Const, DictLiteral, Expr
 from toolchef.diagnostics import Span, suggest
@@ -43,7 +44,7 @@ def argument_names(endpoint: Endpoint) -> dict[Slot, str]:
 
 
 def is_read_only(slot: Slot) -> bool:
-    return slot.place == "body" and slot.field.schema.read_only
+    return slot.place == "body" and (readable(slot.field) or ANY).read_only
 
 
 def takes_file(endpoint: Endpoint, slot: Slot) -> bool:

@@ -1,5 +1,6 @@
 """Checks a whole recipe."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TypeVar, cast
@@ -65,6 +66,7 @@ def check_recipe(
     failures = {api: rule for api in apis.values() if (rule := _check_api(Scope(world, report), api))}
     checked_tools = [tool for name in recipe.tools if (tool := tools.checked(name))]
     resources = [_sound(report, name, check_resource, world, each) for name, each in recipe.resources.items()]
+    _check_uris_differ(report, recipe)
     prompts = [_sound(report, name, check_prompt, world, each) for name, each in recipe.prompts.items()]
     if len(checked_tools) == len(recipe.tools):
         _check_handles(report, checked_tools)
@@ -144,6 +146,14 @@ def _check_settings(report: Report, recipe: Recipe) -> dict[str, Setting]:
             name, variable, UNKNOWN if written.broken else Scalar(JSON_SCALARS[schema.kind]), written
         )
     return settings
+
+
+def _check_uris_differ(report: Report, recipe: Recipe) -> None:
+    owners: dict[str, str] = {}
+    for name, resource in recipe.resources.items():
+        if not resource.broken and (owner := owners.setdefault(re.sub(r"\w+}", "}", resource.uri), name)) != name:
+            message = f"`{owner}` has the same URI, so `{name}` could never be read"
+            report.error("duplicate-key", message, resource.at("uri"), "give each its own path")
 
 
 def _own_code(report: Report, recipe: Recipe) -> tuple[str | None, dict[str, OwnFunction] | None]:

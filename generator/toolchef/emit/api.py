@@ -128,8 +128,8 @@ def _method(method: Method, usual: Security, names: Names) -> _Function:
         ]
         return _Function(f"def {head} -> Listing[{row}]", statements)
     expected = method.endpoint.response
-    if isinstance(gives, Json) and (not gives.optional or (gives.schema and gives.schema.kind == "any")):
-        # It is passed on whole, or the spec says nothing of it, so it may be of any type.
+    if isinstance(gives, Json) and not gives.optional:
+        # It is passed on whole, so it may be of any type.
         declared = method.endpoint.options and method.endpoint.options.response
         kind = declared or method.endpoint.operation.response.kind
         read = call("content", **literals(expected=None if kind == "none" else kind))
@@ -152,9 +152,9 @@ def _annotation(method: Method, passed: Passed, names: Names) -> str:
     )
 
 
-def _python_type(schema: Schema, names: Names, depth: int = 3) -> str:
-    if schema.kind == "array" and depth:
-        return f"Sequence[{_python_type(schema.items, names, depth - 1)}]"
+def _python_type(schema: Schema, names: Names) -> str:
+    if schema.kind == "array":
+        return f"Sequence[{_python_type(schema.items, names)}]"
     if (schema.kind, schema.format) == ("string", "binary"):
         return "File"
     return Annotations(names).of(scalar_of(schema) or Json())
@@ -228,6 +228,8 @@ def _encoded(method: Method, slot: Slot, value: str) -> str:
             return call("Styled", value, literal("json"))
         style = encoding.style or "form"
         explode = style == "form" if encoding.explode is None else encoding.explode
-        if kind in (Family.FORM, Family.MULTIPART) and not plain and (style, explode) != ("form", True):
+        # Unless its style is stated, a form's object goes out under its own name.
+        spreads = kind == Family.FORM and encoding.style and field.schema.fields
+        if kind in (Family.FORM, Family.MULTIPART) and not plain and (spreads or (style, explode) != ("form", True)):
             return call("Styled", value, literal(style), **literals(explode=explode))
     return value

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from toolchef.check.tree import Apply, Const, DictLiteral, Expr, ListLiteral
-from toolchef.check.types import Json, ListOf, Model, kind_of
+from toolchef.check.types import JSON_SCALARS, Json, ListOf, Model, kind_of
 from toolchef.emit.code import Code, Level
 from toolchef.emit.literals import call, literal
 from toolchef.emit.names import Annotations
@@ -51,8 +51,7 @@ _MAY_GIVE_NONE = {
         name: name for name in ("at", "first", "last", "b64decode", "add_up", "later", "earlier", "combined", "item_of")
     },
     **{f"to_{kind}": f"to_{kind}" for kind in ("date", "datetime", "integer", "number")},
-    **{f"as_{kind}": f"as_{kind}" for kind in ("string", "integer", "number", "boolean", "list", "object")},
-    **{name: name for name in ("as_file", "as_rows")},
+    **{f"as_{kind}": f"as_{kind}" for kind in (*JSON_SCALARS, "list", "object", "rows", "file")},
     **{f"checked {unit}": unit for unit in ("days", "hours", "seconds")},
     "checked +": "add",
     "checked -": "subtract",
@@ -191,10 +190,12 @@ def _special(writer: Operands, value: Apply) -> Code:
             if isinstance(value.type, Json):
                 return found
             return Code(call("cast", writer.annotations.of(value.type), found), nullable=value.type.optional)
-        case "file", _:
-            return writer.lifted(operands, lambda *codes: Code(call("file_content", *codes)), keeping=[1])
-        case "named file", _:
-            return writer.lifted(operands, lambda *codes: Code(call("named_file", *codes)), keeping=[1])
+        case "file" | "named file", _:
+            function = "file_content" if name == "file" else "named_file"
+            return writer.lifted(operands, lambda *codes: Code(call(function, *codes)), keeping=[1])
+        case "unless failed", _:
+            codes = list(map(writer.write, operands))
+            return Code(call("unless_failed", *codes), nullable=codes[0].may_be_none)
         case "need some", (rows,):
             return Code(call("need_some", writer.write(rows), literal(value.origin.text)))
         case "without fields", (data, *paths):

@@ -11,8 +11,6 @@ from toolchef.emit.lock import Facts, LockedOperation, Subjects
 from toolchef.plan.usage import calls_in, fields_read, with_reused
 from toolchef.spec import Parameter, Schema
 
-# An array may be its own item.
-_DEEPEST_ARRAY = 4
 # Whether a field is read, given the object that has it, its name and its dotted path.
 _IsRead = Callable[[Schema, str, str], bool]
 
@@ -111,7 +109,7 @@ def _paging(paging: Paging) -> Facts:
     return stated(
         style=paging.style,
         param=paging.param,
-        start=paging.first if paging.style == "page" else paging.start or None,
+        start=paging.start,
         next=paging.next,
         items=paging.items,
         size=paging.size,
@@ -186,7 +184,7 @@ def _fields(
 def _layers(schema: Schema) -> list[Schema]:
     layers = [schema]
     with suppress(ToolchefError):
-        while layers[-1].kind == "array" and len(layers) < _DEEPEST_ARRAY:
+        while layers[-1].kind == "array":
             layers.append(layers[-1].items)
     return layers
 

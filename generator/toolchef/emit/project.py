@@ -74,7 +74,7 @@ def _modules(plan: Plan, names: Names) -> dict[str, str]:
         modules[f"{folder}/__init__.py"] = with_notice(
             "__init__.py", f'"""The server\'s {folder}, one to a module."""\n'
         )
-        modules[_module(planned.tool, names)] = tool_module(plan, planned, names)
+        modules[_module(planned.tool, names)] = tool_module(planned, names)
     return modules
 
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from toolchef import recipe
-from toolchef.check.model import Endpoint, Input, Tool, expressions_in
-from toolchef.check.tree import HandleOf, Name, RecordLiteral, SettingOf, walk
+from toolchef.check.model import Input, Tool, expressions_in
+from toolchef.check.tree import Name, RecordLiteral, walk
 from toolchef.check.types import Record
 from toolchef.emit.api import written_security
 from toolchef.emit.expressions import Writer
@@ -12,9 +12,8 @@ from toolchef.emit.literals import call, literal, literals, mapping
 from toolchef.emit.names import Annotations, Names, attribute_names
 from toolchef.emit.rendering import Class, render_module
 from toolchef.emit.statements import write_block
-from toolchef.plan import Plan, ToolPlan
-from toolchef.plan.effects import endpoints_in, sure_endpoints
-from toolchef.plan.usage import nodes_in, tools_reused_by
+from toolchef.plan import ToolPlan
+from toolchef.plan.usage import tools_reused_by
 
 _KINDS = {recipe.Tool: "tool", recipe.Resource: "resource", recipe.Prompt: "prompt"}
 
@@ -23,7 +22,7 @@ def kind_of(tool: Tool) -> str:
     return _KINDS[type(tool.written)]
 
 
-def tool_module(plan: Plan, planned: ToolPlan, names: Names) -> str:
+def tool_module(planned: ToolPlan, names: Names) -> str:
     tool, kind = planned.tool, kind_of(planned.tool)
     annotations = Annotations(names, tool.name if kind == "tool" else f"{kind} {tool.name}")
     attributes = names.inputs(tool)
@@ -47,7 +46,7 @@ def tool_module(plan: Plan, planned: ToolPlan, names: Names) -> str:
         function=names.modules[tool],
         result=annotations.of(tool.body.result.type),
         statements=write_block(writer, planned.body),
-        definition=None if planned.hidden else _definition(plan, planned, names),
+        definition=None if planned.hidden else _definition(planned, names),
     )
 
 
@@ -89,7 +88,7 @@ def _records(annotations: Annotations, tool: Tool) -> list[Class]:
     return classes
 
 
-def _definition(plan: Plan, planned: ToolPlan, names: Names) -> str:
+def _definition(planned: ToolPlan, names: Names) -> str:
     tool, written = planned.tool, planned.tool.written
     function = names.modules[tool]
     shared = {
@@ -103,13 +102,14 @@ def _definition(plan: Plan, planned: ToolPlan, names: Names) -> str:
         "arguments": "Input",
         "run": function,
         "limits": call("Limits", **literals(**planned.limits)) if planned.limits else None,
-        **literals(needs=_needs(plan, planned)),
+        **literals(needs=list(planned.prerequisites.variables)),
     }
     if isinstance(written, recipe.Resource):
         return "RESOURCE = " + call(
             "Resource", uri=literal(written.uri), mime_type=literal(written.mime_type), **shared, **running
         )
     hints = planned.hints
+    logins = [f"({literal(prefix)}, {written_security(security)})" for prefix, security in planned.prerequisites.logins]
     handles = {literal(each.name): f"handles.{names.handles[each.handle]}" for each in tool.inputs if each.handle}
     return "TOOL = " + call(
         "Tool",
@@ -124,46 +124,10 @@ def _definition(plan: Plan, planned: ToolPlan, names: Names) -> str:
             steps=[] if hints.read_only else [each.step.name for each in planned.body.steps if each.effect],
             nullable=[each.name for each in tool.inputs if each.variable.sends_null],
         ),
-        logins=_logins(planned),
+        logins=f"[{', '.join(logins)}]" if logins else None,
         handles=mapping(handles) if handles else None,
         paged=_paged(planned),
     )
-
-
-def _needs(plan: Plan, planned: ToolPlan) -> list[str]:
-    """The settings whose absence would otherwise show only after a write."""
-    if planned.hints.read_only:
-        return []
-    nodes = list(nodes_in(planned.tool))
-    read = {node.name for node in nodes if isinstance(node, SettingOf)}
-    needs = [each.variable for each in plan.checked.settings if each.name in read and each.written.default is None]
-    first, later = _first_and_later(planned)
-    seals = any(isinstance(node, HandleOf) for node in nodes)
-    addresses = [
-        f"{each.api.prefix}_BASE_URL"
-        for each in later
-        if each.api is not first.api and not (each.api.base_url or each.operation.server)
-    ]
-    return list(dict.fromkeys([*needs, *addresses, *[f"{plan.checked.recipe.name.upper()}_SECRET"] * seals]))
-
-
-def _logins(planned: ToolPlan) -> str | None:
-    """The logins whose absence would otherwise show only after a write."""
-    if planned.hints.read_only:
-        return None
-    first, later = _first_and_later(planned)
-    logins = dict.fromkeys(
-        f"({literal(each.api.prefix)}, {written_security(each.security)})"
-        for each in later
-        if each.security and all(each.security) and each.security != first.security
-    )
-    return f"[{', '.join(logins)}]" if logins else None
-
-
-def _first_and_later(planned: ToolPlan) -> tuple[Endpoint, list[Endpoint]]:
-    """The operation that a writing tool calls first, and all that it is sure to call."""
-    steps = planned.tool.body.steps
-    return endpoints_in(*steps)[0], list(sure_endpoints(steps))
 
 
 def _paged(planned: ToolPlan) -> str | None:

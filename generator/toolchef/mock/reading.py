@@ -20,7 +20,7 @@ from toolchef.mock.values import WORD
 _HARMLESS = (
     *("list", "sorted", "unique", "sublist", "slice_of", "concatenate", "iterated", "need some", "as_list", "as_rows"),
     *("strip", "truncate", "excerpt", "substring", "removeprefix", "removesuffix", "replace", "as_string"),
-    *("abs", "round", "capped", "plain", "without absent", "without fields", "as_object"),
+    *("abs", "round", "capped", "plain", "without absent", "without fields", "as_object", "unless failed"),
 )
 
 

@@ -1,6 +1,6 @@
 """What steps do to the API, and what follows from that."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from toolchef.check.model import (
     Block,
@@ -25,15 +25,6 @@ _BY_WEIGHT: tuple[Effect, ...] = ("read", "create", "update", "delete")
 
 def endpoints_in(*steps: Step) -> list[Endpoint]:
     return [step.action.endpoint for step in steps_in(*steps, reused=True) if isinstance(step.action, OperationCall)]
-
-
-def sure_endpoints(steps: Iterable[Step]) -> Iterator[Endpoint]:
-    """Those of the steps that no `if` can skip and whose failure is not passed over."""
-    for action in (step.action for step in steps if not step.condition and not step.skip_on_error):
-        if isinstance(action, OperationCall):
-            yield action.endpoint
-        elif isinstance(action, Block | ToolCall):
-            yield from sure_endpoints(action.steps if isinstance(action, Block) else action.tool.body.steps)
 
 
 def effect_of(step: Step) -> Effect | None:

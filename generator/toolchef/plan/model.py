@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from toolchef.check.model import CheckedRecipe, Effect, Endpoint, Paging, Slot, Step, Tool
+from toolchef.check.model import CheckedRecipe, Effect, Endpoint, Paging, Security, Slot, Step, Tool
 from toolchef.check.tree import Expr, Variable
 from toolchef.check.types import Model, Type
 
@@ -62,6 +62,13 @@ class Hints:
 
 
 @dataclass(frozen=True)
+class Prerequisites:
+    variables: tuple[str, ...] = ()
+    # Each with the prefix of its API's settings.
+    logins: tuple[tuple[str, Security], ...] = ()
+
+
+@dataclass(frozen=True)
 class ToolPlan:
     """The plan of a tool, a resource or a prompt."""
 
@@ -72,6 +79,7 @@ class ToolPlan:
     input_schema: JsonSchema
     output_schema: JsonSchema
     hints: Hints
+    prerequisites: Prerequisites
     # The limits that the recipe sets; the runtime has the defaults.
     limits: Mapping[str, float]
     most_requests: int

@@ -10,6 +10,7 @@ from toolchef.plan.effects import hints_of, whole_listings
 from toolchef.plan.input_schema import MOST_SCHEMA_BYTES, input_schema, size_in_bytes
 from toolchef.plan.model import Plan, ToolPlan
 from toolchef.plan.output_schema import cursor_rows, output_schema
+from toolchef.plan.prerequisites import prerequisites
 from toolchef.plan.schedule import schedule
 from toolchef.plan.usage import fields_read, handles_made, methods_of
 
@@ -23,7 +24,7 @@ def plan_recipe(checked: CheckedRecipe) -> tuple[Plan, list[Diagnostic]]:
     # A resource has nowhere to say that it is incomplete.
     whole = whole.union(*(whole_listings(resource.body, exact=True) for resource in checked.resources))
     tools, resources, prompts = (
-        tuple(plan for tool in group if (plan := _plan_soundly(report, checked.recipe, tool, whole)))
+        tuple(plan for tool in group if (plan := _plan_soundly(report, checked, tool, whole)))
         for group in (checked.tools, checked.resources, checked.prompts)
     )
     if len(checked.recipe.instructions or "") > _MOST_INSTRUCTION_CHARS:
@@ -37,16 +38,16 @@ def plan_recipe(checked: CheckedRecipe) -> tuple[Plan, list[Diagnostic]]:
     return Plan(checked, tools, resources, prompts, methods_of(bodies), fields_read(bodies), makers), report.diagnostics
 
 
-def _plan_soundly(report: Report, whole_recipe: recipe.Recipe, tool: Tool, whole: set[Step]) -> ToolPlan | None:
+def _plan_soundly(report: Report, checked: CheckedRecipe, tool: Tool, whole: set[Step]) -> ToolPlan | None:
     own, plan = Report(tool.name), None
     with own.reading_spec(tool.written.span):
-        plan = _plan_tool(own, whole_recipe, tool, whole)
+        plan = _plan_tool(own, checked, tool, whole)
     report.diagnostics += own.diagnostics
     return None if own.diagnostics else plan
 
 
-def _plan_tool(report: Report, whole_recipe: recipe.Recipe, tool: Tool, whole: set[Step]) -> ToolPlan:
-    written = tool.written
+def _plan_tool(report: Report, checked: CheckedRecipe, tool: Tool, whole: set[Step]) -> ToolPlan:
+    written, whole_recipe = tool.written, checked.recipe
     limits = whole_recipe.limits.model_dump(exclude_none=True)
     if not isinstance(written, recipe.Prompt):
         limits |= written.limits.model_dump(exclude_none=True)
@@ -58,6 +59,7 @@ def _plan_tool(report: Report, whole_recipe: recipe.Recipe, tool: Tool, whole: s
         input_schema=input_schema(tool),
         output_schema=output_schema(report, tool),
         hints=hints_of(tool),
+        prerequisites=prerequisites(checked, tool),
         limits=limits,
         most_requests=allowed if most is None else min(most, allowed),
         cursor_rows=cursor_rows(tool),

@@ -108,6 +108,7 @@ def conflicts(model: Model, name: str, lost: set[str]) -> Iterator[Conflict]:
             yield _invalid("`fields` is empty", model.at("fields"), "list the fields to return")
         case Api():
             yield from _headers(model)
+            yield from _base_url(model)
         case Auth():
             yield from _auth(model, keys)
         case Paging():
@@ -211,8 +212,16 @@ def _input(given: Input, keys: _Keys) -> Iterator[Conflict]:
         yield _invalid("`enum` is empty, so no value fits", given.at("enum"), breaks=True)
 
 
+def _base_url(api: Api) -> Iterator[Conflict]:
+    if api.base_url and not re.fullmatch(r"(?i)https?://[^\s{}/][^\s{}]*", api.base_url):
+        advice = "write it with its scheme and no placeholders, as in `https://api.example.com/v1`"
+        yield _invalid("`base_url` must be a whole address", api.at("base_url"), advice)
+
+
 def _headers(api: Api) -> Iterator[Conflict]:
-    for name, value in api.headers.items():
+    for index, (name, value) in enumerate(api.headers.items()):
+        if name.lower() in ("content-length", "transfer-encoding", *map(str.lower, list(api.headers)[:index])):
+            yield _invalid(f"the header `{name}` is set already", api.key_at("headers", name), "remove it")
         yield from _header_name(name, api.key_at("headers", name))
         if not (value.isascii() and value.isprintable()):
             yield _invalid("a header's value must be one line of ASCII text", api.at("headers", name))
@@ -229,6 +238,8 @@ def _auth(auth: Auth, keys: _Keys) -> Iterator[Conflict]:
     yield from keys.require(*places, breaks=True)
     yield from keys.exclusive(*places, advice="keep the one that the API expects")
     yield from _header_name(auth.header, auth.at("header"))
+    if not (auth.prefix or "").isprintable():
+        yield _invalid("`prefix` must be one line of text", auth.at("prefix"))
     if any(map(auth.has, places)):
         yield from keys.needs("prefix", "header", "scheme")
 

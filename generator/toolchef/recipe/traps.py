@@ -88,6 +88,24 @@ def uncut(scalar: Scalar) -> Scalar:
     return scalar
 
 
+def lost_to_comment(scalar: Scalar) -> Diagnostic | None:
+    """For a value such as `#fff`, of which YAML leaves nothing."""
+    match = None if scalar.written else _COMMENT.match(scalar.source.text, scalar.end)
+    if not match or not re.match(r"\w", match["words"]):
+        return None
+    span = scalar.source.span(match.end("gap"), match.end())
+    return Diagnostic("yaml-comment", _MESSAGES["yaml-comment"], span, f'put it in quotes: "#{match["words"].strip()}"')
+
+
+def text_read_as_numbers(scalar: Scalar) -> Diagnostic | None:
+    """For a date or a version where an expression goes, which would be worked out: 2022-11-28 is 1983."""
+    is_version = scalar.style in ("'", '"') and re.fullmatch(r"\d+\.\d+0", scalar.text)
+    if not (is_version or re.fullmatch(r"\d{4}-\d\d-\d\d", scalar.text.strip())):
+        return None
+    advice = "for text, write it as a block:\n" + as_block(key_before(scalar), f'"{scalar.text.strip()}"')
+    return Diagnostic("yaml-lost-quotes", "this is an expression, so it would be read as a number", scalar.span, advice)
+
+
 def is_balanced(text: str) -> bool:
     marks = _PUNCTUATION.findall(text)
     return sum(map(marks.count, "([{")) == sum(map(marks.count, ")]}"))

@@ -83,7 +83,7 @@ class ValueReader:
         if isinstance(node, Sequence):
             return [self.data(item, name) for item in node.items]
         assert isinstance(node, Scalar)
-        self.report(node.trap)
+        self.report(node.trap or traps.lost_to_comment(node))
         return node.data
 
     def literal(self, annotation: Any, node: Node, name: str) -> Any:
@@ -110,6 +110,9 @@ class ValueReader:
             advice = None if scalar else f"write it in Python's syntax, as a block:\n{_as_python(node, name)}"
             self.mismatch(node, name, "an expression", advice)
             return unread_expression(node)
+        if problem := traps.text_read_as_numbers(scalar):
+            self.report(problem)
+            return Expression(scalar.text, None, scalar)
         if not isinstance(scalar.data, str):
             return constant(scalar)
         self.report(scalar.trap)

@@ -23,7 +23,7 @@ def read_bodies(endpoint: Endpoint, schemas: SchemaReader) -> tuple[Body, ...]:
         request = endpoint.node["requestBody"].follow()
         content = {name: node.follow() for name, node in request["content"].entries().items()}
         bodies = [
-            replace(_body(name, request, node["schema"], schemas), encodings=_encodings(node["encoding"]))
+            _encoded(_body(name, request, node["schema"], schemas), _encodings(node["encoding"]))
             for name, node in content.items()
         ]
     # A media type that is spelled out replaces the same one picked from a range.
@@ -35,6 +35,27 @@ def read_bodies(endpoint: Endpoint, schemas: SchemaReader) -> tuple[Body, ...]:
 def _body(media_type: str, request: Node, schema: Node, schemas: SchemaReader) -> Body:
     read_schema = partial(_schema, media_type, schema, schemas)
     return Body(media_type, bool(request["required"].flag()), read_schema, request["description"].prose())
+
+
+def _encoded(body: Body, encodings: dict[str, PartEncoding]) -> Body:
+    """OpenAPI 3.1 declares a file in a multipart body by giving it a media type and no `type`."""
+    files = [name for name, each in encodings.items() if media.family(each.content_type or media.JSON) == Family.OTHER]
+
+    def with_files() -> Schema:
+        schema = body.schema
+        parts = (each for name, each in schema.fields.items() if name in files)
+        marked = {each.wire_name: replace(each, read_schema=partial(_as_file, each)) for each in parts}
+        return replace(schema, fields={**schema.fields, **marked})
+
+    has_files = files and media.family(body.media_type) == Family.MULTIPART
+    return replace(body, encodings=encodings, read_schema=with_files if has_files else body.read_schema)
+
+
+def _as_file(field: Field) -> Schema:
+    schema, file = field.schema, Schema("string", format="binary")
+    if schema.kind == "array" and schema.items.kind == "any":
+        return replace(schema, read_items=lambda: file)
+    return replace(file, description=schema.description) if schema.kind == "any" else schema
 
 
 def _schema(media_type: str, node: Node, schemas: SchemaReader) -> Schema:

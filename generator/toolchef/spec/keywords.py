@@ -5,6 +5,7 @@ Parts come most specific first. Constraints are intersected; where they contradi
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -115,8 +116,13 @@ def required_names(parts: Sequence[Node]) -> set[str]:
 
 def _enums(parts: Sequence[Node]) -> list[list[Any]]:
     constants = [[part.value["const"]] for part in parts if "const" in part.value]
-    listed = [[element.value for element in node.elements()] for node in stated(parts, "enum")]
+    listed = [[each.value for each in node.elements() if _is_sendable(each.value)] for node in stated(parts, "enum")]
     return constants + [values for values in listed if values]
+
+
+def _is_sendable(value: object) -> bool:
+    """Escapes can spell half of a surrogate pair, which would keep the whole tool list from being encoded."""
+    return not (isinstance(value, str) and re.search(r"[\ud800-\udfff]", value))
 
 
 def enums_exclude(parts: Sequence[Node], others: Sequence[Node]) -> bool:

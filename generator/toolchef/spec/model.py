@@ -13,6 +13,7 @@ from typing import Any, Literal
 Kind = Literal["string", "integer", "number", "boolean", "array", "object", "union", "any"]
 Place = Literal["path", "query", "header", "cookie"]
 Primitive = str | int | float | bool
+_DEEPEST_ARRAYS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +70,13 @@ class Schema:
 
     @cached_property
     def items(self) -> "Schema":
-        """The type of an array's items."""
-        return self.read_items() if self.read_items else ANY
+        """The type of an array's items. Where arrays go on inside arrays, as one that is its own item does, any."""
+        first = inner = self.read_items() if self.read_items else ANY
+        for _ in range(_DEEPEST_ARRAYS):
+            if inner.read_items is None:
+                return first
+            inner = inner.read_items()
+        return ANY
 
     @cached_property
     def values(self) -> "Schema | None":

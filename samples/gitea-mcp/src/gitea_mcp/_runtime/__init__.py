@@ -77,6 +77,7 @@ from .values import (
     ordered,
     smallest,
     unique,
+    unless_failed,
     unless_null,
     without_nulls,
 )
@@ -198,6 +199,7 @@ __all__ = [
     "truncate",
     "unique",
     "unix",
+    "unless_failed",
     "unless_null",
     "wire_name",
     "without_fields",

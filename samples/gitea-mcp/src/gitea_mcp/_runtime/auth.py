@@ -4,7 +4,7 @@
 import base64
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 from urllib.parse import quote
 
@@ -23,6 +23,8 @@ class Basic:
     """Reads PREFIX_USERNAME, and PREFIX_PASSWORD, which may be empty."""
 
     prefix: str
+    # Then it reads the caller's own token instead, as `user:password`.
+    of_caller: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,22 +62,30 @@ class Credential:
 
 def choose_schemes(security: Security, prefix: str) -> Sequence[Scheme]:
     """The first alternative that has its settings, with OAuth2 turned into Bearer where a token is ready."""
-    ready = [[_ready(scheme, prefix) for scheme in schemes] for schemes in security]
-    usable = [[scheme for scheme in schemes if scheme] for schemes in ready if schemes and all(schemes)]
-    if usable and callers_token(prefix):
-        # A caller who brings a token must not act as the operator through another alternative.
-        with_token = [schemes for schemes in usable if f"{prefix}_TOKEN" in map(_variables, schemes)]
-        usable = with_token or [schemes for schemes in usable if any(isinstance(each, Basic) for each in schemes)]
-        if not usable:
-            raise token_has_no_place(prefix)
-    if usable:
-        return usable[0]
-    if security and all(security):
-        header = setting(f"{prefix}_TOKEN_HEADER", str, "")
-        own = f"The client must send the user's own in the header {header}, which {prefix}_TOKEN_HEADER names"
-        advice = own if header else f"Set {wanted(security)}"
-        raise ToolError(f"The server has no login for the API. {advice}.", Remedy.ASK_OPERATOR)
-    return ()
+    if any(security) and callers_token(prefix) and not (security := _for_callers(security, prefix)):
+        raise token_has_no_place(prefix)
+    for schemes in filter(None, security):
+        if all(ready := [_ready(scheme, prefix) for scheme in schemes]):
+            return [scheme for scheme in ready if scheme]
+    if not security or not all(security):
+        return ()
+    advice, header = f"Set {wanted(security)}", setting(f"{prefix}_TOKEN_HEADER", str, "")
+    if header and not callers_token(prefix) and _for_callers(security, prefix):
+        advice = f"The client must send the user's own in the header {header}, which {prefix}_TOKEN_HEADER names"
+    raise ToolError(f"The server has no login for the API. {advice}.", Remedy.ASK_OPERATOR)
+
+
+def _for_callers(security: Security, prefix: str) -> Security:
+    """The alternatives that carry a caller's own token. Through any other, the caller would act as the operator."""
+
+    def takes_token(scheme: Scheme) -> bool:
+        return isinstance(scheme, OAuth2) or _variables(scheme) == f"{prefix}_TOKEN"
+
+    return [schemes for schemes in security if any(map(takes_token, schemes))] or [
+        [replace(each, of_caller=True) if isinstance(each, Basic) else each for each in schemes]
+        for schemes in security
+        if any(isinstance(each, Basic) for each in schemes)
+    ]
 
 
 def token_has_no_place(prefix: str) -> ToolError:
@@ -89,8 +99,9 @@ def wanted(security: Security) -> str:
 
 
 def credential(scheme: Bearer | Basic | ApiKey, prefix: str) -> Credential:
-    source, own = _variables(scheme), callers_token(prefix)
-    if own and (isinstance(scheme, Basic) or scheme.variable == f"{prefix}_TOKEN"):
+    is_callers = scheme.of_caller if isinstance(scheme, Basic) else scheme.variable == f"{prefix}_TOKEN"
+    source, own = _variables(scheme), callers_token(prefix) if is_callers else None
+    if own:
         source = f"the caller's own token, in the header that {prefix}_TOKEN_HEADER names"
     if isinstance(scheme, Basic):
         username, password = own.partition(":")[::2] if own else _operators_login(scheme.prefix)
@@ -131,7 +142,7 @@ def _token(variable: str, prefix: str) -> str:
 
 def _ready(scheme: Scheme, prefix: str) -> Scheme | None:
     if isinstance(scheme, Basic):
-        return scheme if callers_token(prefix) or setting(f"{scheme.prefix}_USERNAME", str, "") else None
+        return scheme if scheme.of_caller or setting(f"{scheme.prefix}_USERNAME", str, "") else None
     if not isinstance(scheme, OAuth2):
         return scheme if _token(scheme.variable, prefix) else None
     client, secret, refresh = (

@@ -16,7 +16,7 @@ from mcp_types import CallToolRequestParams
 from .call import Call, Limits, current_call, current_step
 from .definitions import Resource, Service
 from .errors import ApiError, Remedy, ToolError
-from .scrubbing import configured_secrets
+from .options import configured_secrets
 
 logger = logging.getLogger(__name__)
 # Where the HTTP layer leaves the Identity, in a request's ASGI scope.

@@ -133,6 +133,12 @@ class Reply:
 
     def content(self, expected: str | None = None) -> Json:
         """JSON data, text or a Blob, by the response's own type. `expected`, which the spec gives, settles doubts."""
+        value = self._by_real_type(expected)
+        if expected != "json":
+            current_call.get().downloads.append((value, self._media_type, self.answer.content))
+        return value
+
+    def _by_real_type(self, expected: str | None) -> Json:
         label, content = self._media_type, self.answer.content
         if not content:
             is_download = expected == "bytes" and not self._write

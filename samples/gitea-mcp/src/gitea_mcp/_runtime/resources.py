@@ -19,7 +19,7 @@ from .definitions import Resource, Schema, Service
 from .errors import Remedy, ToolError
 from .failures import discreet
 from .inbound import Inbound, answering, contained, current_inbound
-from .jsondata import Blob, plain
+from .jsondata import NULL, Blob, plain
 from .options import require
 from .results import as_text, notes_of
 from .scrubbing import hide_secrets
@@ -36,7 +36,7 @@ def link(resource: str, /, **arguments: object) -> str | None:
     inbound = current_inbound.get()
     target = next(item for item in inbound.service.resources if item.name == resource)
     values = {name: data for name, value in arguments.items() if (data := plain(value)) is not None}
-    if not values.keys() >= set(target.input_schema.get("required", ())):
+    if NULL in arguments.values() or not values.keys() >= set(target.input_schema.get("required", ())):
         return None
     texts = {name: to_text(value) for name, value in values.items()}
     # A placeholder that lets slashes through would let `?`, `#` and `%` through too.

@@ -92,17 +92,20 @@ def _coerce(value: Any, schema: Schema) -> Any:
 
 def _one_variant(value: Any, schema: Schema, path: str, problems: list[str]) -> Any:
     shared = {key: item for key, item in schema.items() if key != "anyOf"}
-    variants = [shared | variant for variant in schema["anyOf"]]
-    # A variant that takes the value as it is comes before one that would convert it.
-    variants.sort(key=lambda variant: not has_type(value, variant))
-    attempts = []
+    variants = sorted((shared | variant for variant in schema["anyOf"]), key=lambda each: not has_type(value, each))
+    fitting, attempts = [], []
     for variant in variants:
         found: list[str] = []
         result = validate(value, variant, path, found)
-        if not found:
+        if not found and result == value:
             return result
-        if has_type(result, variant):
+        if not found:
+            fitting.append(result)
+        elif has_type(result, variant):
             attempts.append(found)
+    # A value is converted only if no variant takes it as it is.
+    if fitting:
+        return fitting[0]
     attempts.sort(key=len)
     problems += attempts[0] if attempts else [f"`{path}` must be {allowed(schema)}, not {_found(value)}."]
     return value
@@ -166,7 +169,8 @@ def _broken_rules(value: Any, schema: Schema) -> Iterator[str]:
 
 def _matches(pattern: str, text: str) -> bool:
     try:
-        return re.search(pattern, text) is not None
+        # Python's `$` would let a last line break through.
+        return re.search(re.sub(r"(?<!\\)\$$", r"\\Z", pattern), text) is not None
     except (re.error, OverflowError):
         # Specs use other dialects too. The API still checks what Python cannot.
         return True

@@ -2,6 +2,7 @@
 """Seeing one request through: its login, its redirects and its retries."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import httpx2
@@ -59,14 +60,14 @@ class Delivery:
 
     async def _see_outcome(self, message: Message, answer: Answer) -> Answer:
         """A 303 says that the write was made, and where to read about it, unless it only turns a visitor away."""
-        if _SIGN_IN.search(answer.headers.get("Location", "").partition("?")[0]):
+        self._writing, outcome = False, None
+        with suppress(ToolError):
+            outcome = await self._follow(self._redirected(message, answer))
+        is_data = outcome is not None and Reply(outcome, write=False).peek() is not None
+        if not is_data and _SIGN_IN.search(answer.headers.get("Location", "").partition("?")[0]):
             self.in_doubt = True
             raise ApiError("The API answered a write with a redirect to its sign-in page.", Remedy.LOOK_FIRST, 303)
-        self._writing = False
-        try:
-            return await self._follow(self._redirected(message, answer))
-        except ToolError:
-            return self._unread(answer)
+        return outcome or self._unread(answer)
 
     def _redirected(self, message: Message, answer: Answer) -> Message:
         status = answer.status

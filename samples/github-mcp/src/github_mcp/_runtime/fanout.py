@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
-from .call import current_call, current_item
+from .call import current_call, current_item, current_step
 from .cursors import Batch, Position
 from .errors import ApiError, ToolError
 
@@ -82,7 +82,7 @@ def mapped(items: Sequence[Item] | None, run: Callable[[Item], Awaitable[T]], *,
         except ApiError as error:
             # The API's own words do not say which item they are about. A write's place is told with what is left.
             if not in_turn and not error.reworded:
-                error.message += f" This was {current_item.get()}."
+                error.message += f" This was {current_item.get()} in `{'.'.join(current_step.get())}`."
             raise
         finally:
             current_item.reset(mark)

@@ -9,6 +9,7 @@ from .complaints import complaints_in
 from .connections import Answer
 from .errors import ApiError, Remedy, counted
 from .retries import retry_after
+from .scrubbing import HIDDEN, hide_hosts
 from .upstream import Failure
 
 _LONGEST_MESSAGE = 400
@@ -58,9 +59,9 @@ def reported(failure: Failure, status: int) -> ApiError:
 def _shorten(text: str) -> str:
     # Secrets and hosts go first: once cut in half, they would not be recognised.
     call = current_call.get()
-    text = _URL.sub("[URL]", text)
+    text = hide_hosts(_URL.sub("[URL]", text), call.hosts)
     if len(text) > _LONGEST_MESSAGE:
-        for private in sorted(call.secrets | {host for host in call.hosts if "." in host}, key=len, reverse=True):
-            text = text.replace(private, "[hidden]")
+        for secret in sorted(call.secrets, key=len, reverse=True):
+            text = text.replace(secret, HIDDEN)
     text = " ".join(text.split())
     return text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "…"

@@ -91,7 +91,7 @@ class Upstream:
             for name, value in (entries(layer) or {}).items():
                 headers[name] = header_text(name, value)
         if cookies := cookie_text(request.cookies):
-            headers["Cookie"] = cookies
+            headers["Cookie"] = "; ".join(filter(None, (headers.get("Cookie"), cookies)))
         if request.idempotency_header and not headers.get(request.idempotency_header):
             headers[request.idempotency_header] = str(uuid.uuid4())
         return headers

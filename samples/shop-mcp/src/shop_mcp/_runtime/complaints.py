@@ -18,6 +18,7 @@ _TEXT_KEYS = ("message", "msg", "errordescription", "errormessage", "detail", "t
 _LIST_KEYS = ("errors", "errormessages", "details", "invalidparams", "violations", "fielderrors", "validationerrors")
 _OTHER_KEYS = ("error", "err", "issues", "description", "reason")
 _PLACE_KEYS = ("field", "param", "parameter", "loc", "path", "instancepath", "propertypath", "pointer", "name")
+_INTERNALS = re.compile(r"(?i)stack|trace|exception|^(sql|debug\w*)$")
 _XML_MESSAGE = re.compile(r"<(?:message|faultstring|error)>([^<]+)</", re.IGNORECASE)
 _NOT_FOR_READERS = re.compile(r"<(!doctype|\?xml|html|head|body|title|h1|p)\b|Traceback \(most", re.IGNORECASE)
 
@@ -60,6 +61,7 @@ def _messages(data: Json, under: str = "") -> Iterator[str]:
 
 
 def _of_object(data: dict[str, Json], under: str) -> Iterator[str]:
+    data = {key: item for key, item in data.items() if not _INTERNALS.search(key)}
     fields = {re.sub("[-_]", "", key.lower()): item for key, item in data.items()}
     found = []
     if not _is_by_field(fields, under):
@@ -76,12 +78,14 @@ def _of_object(data: dict[str, Json], under: str) -> Iterator[str]:
 
 def _is_by_field(fields: dict[str, Json], under: str) -> bool:
     """Whether each key names a field at fault, so that `title` or `description` is just one more field."""
-    if all(isinstance(item, list) and all(isinstance(text, str) for text in item) for item in fields.values()):
-        return fields.keys().isdisjoint(_LIST_KEYS)
+    if all(isinstance(item, list) for item in fields.values()):
+        return fields.keys().isdisjoint(_LIST_KEYS if under else (*_LIST_KEYS, "message", "detail", "error", "issues"))
     return under == "errors" and fields.keys().isdisjoint(("message", "msg", "detail", "code"))
 
 
 def _place(fields: dict[str, Json]) -> str | None:
     places = (*map(fields.get, _PLACE_KEYS), dig(fields, "source", "pointer"), dig(fields, "source", "parameter"))
     place = next(filter(None, places), None)
+    if place == fields.get("path") and re.search(r"[/\\]", str(place)):
+        return None  # It is as likely to be that of a file.
     return ".".join(map(str, place)) if isinstance(place, list) else place if isinstance(place, str) else None

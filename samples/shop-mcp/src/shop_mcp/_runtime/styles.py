@@ -78,7 +78,8 @@ def _cookies(name: str, styled: Styled) -> list[str]:
 
 
 def header_text(name: str, value: object) -> str:
-    text = ",".join(_words(_styled(value, "simple"), safe=None))
+    styled = _styled(value, "simple")
+    text = unquote(_DELIMITERS.get(styled.style, ",")).join(_words(styled, safe=None))
     if _CONTROL.search(text):
         raise ToolError(f"The value for the header {name} holds a line break or another control character.")
     return text.strip()

@@ -87,7 +87,7 @@ def slice_of(value: Json, start: int | None, stop: int | None, stride: int | Non
 
 def merged(value: Json, changes: Json) -> dict[str, Json]:
     """An object with some of its fields replaced or added."""
-    return {**(as_object(value) or {}), **dict(members(changes) or ())}
+    return {**dict(members(value) or ()), **dict(members(changes) or ())}
 
 
 def without_fields(value: Json, *paths: Sequence[str]) -> Json:

@@ -29,6 +29,13 @@ def need_some(values: Listed | None, expression: str) -> Listed:
     return values
 
 
+def unless_failed(rows: T, failed: object, step: str) -> T:
+    """A list for a request. If the step that it comes from was skipped, nothing says that it is empty."""
+    if failed:
+        raise ToolError(f"Step `{step}` gave nothing, so the step that needs its list was not run.", Remedy.LOOK_FIRST)
+    return rows
+
+
 def maybe(value: T | None, then: Callable[[T], U | None]) -> U | None:
     return None if value is None else then(value)
 
