@@ -134,7 +134,7 @@ def _check_step(scope: Scope, name: str, step: recipe.Step) -> Step:
         definition=action.value if isinstance(action, Value) and not selection else None,
         page=None if each else page,
         counted=counted,
-        over=_list_behind(action, each) if isinstance(of, ListOf) else None,
+        over=_list_behind(action, each) if isinstance(of, ListOf) and (each or selection) else None,
         may_fail=bool(step.on_error) and not each,
     )
     checked = Step(

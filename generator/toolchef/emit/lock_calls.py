@@ -109,7 +109,7 @@ def _paging(paging: Paging) -> Facts:
     return stated(
         style=paging.style,
         param=paging.param,
-        start=paging.start,
+        start=1 if paging.style == "page" and paging.start is None else paging.start,
         next=paging.next,
         items=paging.items,
         size=paging.size,
