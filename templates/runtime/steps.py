@@ -12,9 +12,9 @@ from opentelemetry import trace
 from .call import Write, current_call, current_item, current_step
 from .errors import ApiError, Remedy, Text, ToolError, counted, worded
 from .inbound import contained
+from .spans import traced
 
 T = TypeVar("T")
-_tracer = trace.get_tracer(__name__)
 
 
 async def step(name: str, work: Awaitable[T], *, errors: Mapping[int | str, Text] | None = None) -> T:
@@ -23,7 +23,7 @@ async def step(name: str, work: Awaitable[T], *, errors: Mapping[int | str, Text
     path = outer if outer[-1:] == (name,) else (*outer, name)
     current_call.get().steps_begun.add(path[0])
     mark = current_step.set(path)
-    with _tracer.start_as_current_span(f"step {name}", record_exception=False, set_status_on_exception=False) as span:
+    with traced(f"step {name}") as span:
         try:
             return await work
         except ToolError as error:

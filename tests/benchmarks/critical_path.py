@@ -1,10 +1,12 @@
 """How close a tool comes to its critical path when every request takes 50 ms, and how many requests it sends."""
 
+import asyncio
 import statistics
 import tempfile
 import time
 from pathlib import Path
 
+import httpx2
 from figures import Figures, Goal
 
 from harness import Api, Project, Reply
@@ -50,14 +52,26 @@ TOOLS = """
         fresh: get_ticket(ticket_id=ticket.id)
       returns: fresh.state
 """
-# Worked out from the recipe: the longest chain of requests, and the fewest requests that can do the job.
-IDEAL = {
-    "get_three_at_once": (1, 3),
-    "get_two_chains": (3, 5),
-    "get_fan_out": (3, 17),
-    "get_three_pages": (3, 3),
-    "file_after_reads": (4, 5),
+# Worked out from the recipe: the fewest requests that can do the job, in rounds that must follow one another.
+ROUNDS = {
+    "get_three_at_once": (3,),
+    "get_two_chains": (2, 2, 1),
+    "get_fan_out": (1, 8, 8),
+    "get_three_pages": (1, 1, 1),
+    "file_after_reads": (2, 1, 1, 1),
 }
+
+
+async def bare_requests(url, rounds):
+    """The median time of as many requests from httpx2 alone, with no MCP and nothing read."""
+    seconds = []
+    async with httpx2.AsyncClient(base_url=url, trust_env=False) as http:
+        for _ in range(RUNS + 1):
+            started = time.perf_counter()
+            for count in rounds:
+                await asyncio.gather(*(http.get("/orders/1") for _ in range(count)))
+            seconds.append(time.perf_counter() - started)
+    return statistics.median(seconds[1:])
 
 
 def orders_page(request):
@@ -80,9 +94,9 @@ def measure():
         api.on("GET /orders/{id}/shipments", Reply(200, [{"carrier": "a"}], delay=LATENCY))
         api.on("GET /orders", orders_page)
         server = project.serve(shop(), TOOLS)
-        table = [["Tool", "Critical path", "Median", "Ratio", "Requests", "Fewest possible"]]
+        table = [["Tool", "Critical path", "Median", "Ratio", "Bare requests", "Requests", "Fewest possible"]]
         ratios = []
-        for name, (chain, fewest) in IDEAL.items():
+        for name, rounds in ROUNDS.items():
             server.ok(name)
             api.requests.clear()
             seconds = []
@@ -91,9 +105,12 @@ def measure():
                 result = server.call(name)
                 seconds.append(time.perf_counter() - started)
                 assert not result.get("isError"), result
-            median, path = statistics.median(seconds), chain * LATENCY
+            median, path = statistics.median(seconds), len(rounds) * LATENCY
             requests = len(api.requests) / RUNS
             ratios.append(median / path)
             times = [f"{path * 1000:.0f} ms", f"{median * 1000:.0f} ms", f"{median / path:.2f}"]
-            table.append([f"`{name}`", *times, f"{requests:g}", fewest])
+            bare = asyncio.run(bare_requests(api.url, rounds))
+            table.append(
+                [f"`{name}`", *times, f"{bare * 1000:.0f} ms ({bare / path:.2f})", f"{requests:g}", sum(rounds)]
+            )
     return Figures([table], [Goal("A tool's time ÷ its critical path, at worst", max(ratios), 1.15)])

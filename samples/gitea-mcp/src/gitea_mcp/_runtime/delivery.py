@@ -17,13 +17,12 @@ from .refusals import refusal
 from .reply import Reply
 from .request import Request
 from .retries import waited_to_retry
+from .spans import traced
 from .upstream import Message, Upstream, pairs_without, resolve, with_query
 
 _MOST_REDIRECTS = 5
 _SIGN_IN = re.compile(r"(^|/)(log_?in|sign[-_]?in|sso)(\.\w+)?/?$", re.IGNORECASE)
 _REDIRECTS = (301, 302, 303, 307, 308)
-
-_tracer = trace.get_tracer(__name__)
 
 
 class Delivery:
@@ -151,13 +150,8 @@ class Delivery:
 
     async def _traced(self, message: Message) -> Answer:
         template = self._request.template.partition("?")[0]
-        with _tracer.start_as_current_span(
-            f"{message.method} {template}",
-            kind=trace.SpanKind.CLIENT,
-            attributes={"http.request.method": message.method, "url.template": template},
-            record_exception=False,
-            set_status_on_exception=False,
-        ) as span:
+        attributes = {"http.request.method": message.method, "url.template": template}
+        with traced(f"{message.method} {template}", trace.SpanKind.CLIENT, attributes) as span:
             auth = self._auth if self._at_home else None
             answer = await self._connections.send(message.method, message.url, message.headers, message.content, auth)
             if answer.status:

@@ -109,11 +109,11 @@ def _address(base_url: str, server: str | None) -> httpx2.URL | None:
 def _url(request: Request, base: httpx2.URL) -> httpx2.URL:
     # Some specs tell operations on one path apart by a fragment, or by a constant query.
     template, _, constant = request.template.partition("#")[0].partition("?")
-    base_path, _, base_query = base.raw_path.decode().partition("?")
+    root, _, base_query = str(base).partition("#")[0].partition("?")
     path = quote(path_text(template, request.path), "%/:@!$&'()*+,;=")
     query = "&".join(filter(None, (base_query, path_text(constant, request.path), query_text(request.query))))
-    target = f"{base_path.rstrip('/')}/{path.removeprefix('/')}"
-    return base.copy_with(raw_path=(f"{target}?{query}" if query else target).encode())
+    target = f"{root.rstrip('/')}/{path.removeprefix('/')}"
+    return httpx2.URL(f"{target}?{query}" if query else target)
 
 
 def is_web(url: httpx2.URL) -> bool:

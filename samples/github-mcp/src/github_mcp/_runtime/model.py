@@ -23,14 +23,20 @@ class _Field:
     owner: type = object
 
     @cached_property
-    def _read(self) -> Reader:
+    def _type(self) -> Any:
         # Not before it is needed, because models refer to each other.
-        return reader(get_type_hints(self.owner)[self.attribute], f"the field {self.key}")
+        return _not_none(get_type_hints(self.owner)[self.attribute])
+
+    @cached_property
+    def _read(self) -> Reader:
+        return reader(self._type, f"the field {self.key}")
 
     def __get__(self, model: "Model | None", owner: type) -> object:
         if model is None:
             return self
-        value = model.__dict__[self.attribute] = self._read(model._data.get(self.key))
+        value = model._data.get(self.key)
+        if type(value) is not self._type:
+            value = model.__dict__[self.attribute] = self._read(value)
         return value
 
 
@@ -67,14 +73,12 @@ def fields_of(model: Model) -> dict[str, object]:
 
 def reader(annotation: Any, what: str) -> Reader:
     """A function that reads data as a model, a list, a scalar or free JSON. `what` names data that cannot fit."""
-    arguments = get_args(annotation)
+    annotation = _not_none(annotation)
     if annotation is object:
         return lambda data: data
-    if type(None) in arguments:
-        return reader(next(argument for argument in arguments if argument is not type(None)), what)
     if get_origin(annotation) is list:
-        read = reader(arguments[0], f"an item of {what}")
-        takes_null = arguments[0] is object or type(None) in get_args(arguments[0])
+        (of,) = get_args(annotation)
+        read, takes_null = reader(of, f"an item of {what}"), of is object or _not_none(of) is not of
         return lambda data: (
             [item for item in map(read, data) if takes_null or item is not None]
             if isinstance(data, list)
@@ -83,3 +87,8 @@ def reader(annotation: Any, what: str) -> Reader:
     if issubclass(annotation, Model):
         return lambda data: annotation(data) if isinstance(data, dict) else leave_out(data, what)
     return lambda data: leave_out(data, what) if (value := convert(data, annotation)) is None else value
+
+
+def _not_none(annotation: Any) -> Any:
+    arguments = get_args(annotation)
+    return next(each for each in arguments if each is not type(None)) if type(None) in arguments else annotation
