@@ -74,7 +74,7 @@ def expression(data, scratch):
         plan, unpublishable = plan_recipe(checked)
         if problems := [*misread, *mistyped, *unpublishable]:
             raise ToolchefError(*problems)
-        compile(tool_module(plan, plan.tools[0], Names(plan)).encode(), "tool", "exec")
+        compile(tool_module(plan.tools[0], Names(plan)).encode(), "tool", "exec")
 
 
 def spec(data, scratch):
