@@ -1,5 +1,7 @@
 """Fixtures for the whole suite."""
 
+import signal
+
 import pytest
 
 from acceptance.conftest import api, other_api, project
@@ -10,6 +12,12 @@ from support.prerequisites import find_in_node_modules, find_program, folder_fro
 from support.recipes import ROOT
 
 __all__ = ["api", "other_api", "project"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def interruptible():
+    """In a background job SIGINT is ignored, and the commands that tests interrupt would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -112,8 +112,6 @@ def test_ctrl_c_during_a_request_is_quiet(tmp_path, api):
     api.on("GET /orders/1", lambda request: (arrived.set(), over.wait(60)))
     command = [TOOLCHEF, "call", write_recipe(tmp_path, TOOL), "get_order", "order_id=1"]
     environment = os.environ | {"DEMO_BASE_URL": api.url, "DEMO_TOKEN": TOKEN}
-    # In a background job SIGINT is ignored, and the child would inherit that.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert arrived.wait(60)
         process.send_signal(signal.SIGINT)
